@@ -1,0 +1,6 @@
+"""Fast, repeatable community detection in graphs."""
+
+import lazy_loader
+
+# Each name in __init__.pyi loads on first use, so importing cdcore costs next to nothing.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,0 +1,67 @@
+"""A graph as the kernels take it."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from cdcore._kernels.contraction import Contractor, group_by_label
+from cdcore._kernels.labels import label_weights
+from cdcore._kernels.matrices import weighted_degrees
+from cdcore._runner import Runner
+from cdcore._types import Integers, Positions, Reals
+
+
+class Csr:
+    """Symmetric rows without names.
+
+    Each edge is two arcs. Self-loops are kept apart, one weight for each node, so that no inner
+    loop has to test for them. Weights are positive, and None when all are 1.
+    """
+
+    __slots__ = ("degrees", "loops", "n_nodes", "neighbors", "offsets", "volume", "weights")
+
+    def __init__(
+        self, offsets: Integers, neighbors: Positions, weights: Reals | None, loops: Reals | None
+    ) -> None:
+        self.n_nodes = len(offsets) - 1
+        self.offsets = offsets
+        self.neighbors = neighbors
+        self.weights = weights
+        self.loops = loops
+        if weights is None:
+            self.degrees = (offsets[1:] - offsets[:-1]).astype(np.float64)
+        else:
+            self.degrees = weighted_degrees(offsets, weights)
+        if loops is not None:
+            self.degrees += 2 * loops
+        self.volume = float(self.degrees.sum())
+
+    def with_weights(self, weights: Reals, loops: Reals | None = None) -> Csr:
+        """Return the same edges with other weights."""
+        return Csr(self.offsets, self.neighbors, weights, loops)
+
+    def singletons(self) -> Positions:
+        """Return one label for each node."""
+        return np.arange(self.n_nodes, dtype=np.int32)
+
+    def modularity(self, labels: Positions, resolution: float = 1.0) -> float:
+        """Score labels that lie between 0 and the number of nodes."""
+        if not self.volume:
+            return 0.0
+        leaving, degrees = label_weights(self, labels, int(labels.max()) + 1) / self.volume
+        return float((degrees - leaving - resolution * degrees**2).sum())
+
+    def contract(self, labels: Positions, n_labels: int, runner: Runner) -> Csr:
+        """Return the graph of the labels, with the weight inside each as its self-loop."""
+        members, starts, arcs_before = group_by_label(self, labels, n_labels)
+        offsets, loops = np.zeros(n_labels + 1, np.int64), np.empty(n_labels)
+
+        def rows(contractor: Contractor, block: tuple[int, int]) -> tuple[Positions, Reals]:
+            start, stop = block
+            room = min(arcs_before[stop] - arcs_before[start], (stop - start) * n_labels)
+            return contractor.contract(start, stop, room, offsets[1:], loops)
+
+        blocks = runner.split(arcs_before)
+        workers = runner.workers(lambda: Contractor(self, labels, members, starts), len(blocks))
+        neighbors, weights = zip(*runner.map(rows, workers, blocks), strict=True)
+        return Csr(offsets.cumsum(), np.concatenate(neighbors), np.concatenate(weights), loops)

@@ -1,0 +1,109 @@
+"""Edge records as input: arrays of ends, or an iterable of tuples."""
+
+from collections.abc import Iterable
+from operator import itemgetter
+from typing import Any
+
+import numpy as np
+
+from cdcore._inputs.names import as_names, locate, sort_names
+from cdcore._inputs.parts import Parts, Repeats, check_node_count, check_weights, name_edge
+from cdcore._kernels.folding import Triangle
+from cdcore._types import Names, Positions, Reals
+
+
+def from_arrays(
+    source: Iterable[Any],
+    target: Iterable[Any],
+    weights: Any,
+    nodes: Iterable[Any] | None,
+    repeats: Repeats,
+) -> Parts:
+    """Build a graph from the names at the two ends of each edge."""
+    ends = as_names(source), as_names(target)
+    if hasattr(weights, "__array__"):
+        weights = np.asarray(weights)
+    elif weights is not None:
+        weights = list(weights)
+    lengths = [len(column) for column in (*ends, weights) if column is not None]
+    if len(set(lengths)) > 1:
+        raise ValueError(f"source, target and any weights must be equally long, not {lengths}")
+
+    if nodes is None:
+        names, (sources, targets) = sort_names(ends)
+    else:
+        if hasattr(nodes, "__len__"):
+            check_node_count(len(nodes))  # type: ignore[arg-type]
+        names = as_names(nodes).copy()
+        sources, targets = (locate(column, names, "`nodes`") for column in ends)
+    if weights is not None:
+        weights = check_weights(weights, lambda i: name_edge(names, sources[i], targets[i]))
+    return fold(len(names), sources, targets, weights, repeats, names)
+
+
+def from_records(records: list[Any], weight: str | None, repeats: Repeats) -> Parts:
+    """Build a graph from ``(u, v)``, ``(u, v, weight)`` or ``(u, v, attributes)`` records."""
+    for kind in set(map(type, records)):
+        if not issubclass(kind, tuple | list | np.ndarray):
+            example = next(record for record in records if type(record) is kind)
+            raise TypeError(f"an edge must be (u, v) or (u, v, weight), not {example!r}")
+    lengths = set(map(len, records))
+    if not lengths <= {2, 3}:
+        example = next(record for record in records if len(record) not in (2, 3))
+        raise ValueError(f"an edge must be (u, v) or (u, v, weight), not {example!r}")
+
+    weights = None
+    if weight is not None and 3 in lengths:
+        weights = [record[2] if len(record) == 3 else {} for record in records]
+        if all(isinstance(each, dict) and weight not in each for each in weights):
+            weights = None
+        else:
+            weights = [each.get(weight, 1) if isinstance(each, dict) else each for each in weights]
+    return from_arrays(
+        map(itemgetter(0), records), map(itemgetter(1), records), weights, None, repeats
+    )
+
+
+def fold(
+    n_nodes: int,
+    source: Positions,
+    target: Positions,
+    weights: Reals | None,
+    repeats: Repeats,
+    nodes: Names | None,
+) -> Parts:
+    """Merge repeated and mirrored records into undirected edges. The records must be checked."""
+    if weights is not None and not weights.all():
+        kept = weights > 0
+        source, target, weights = source[kept], target[kept], weights[kept]
+    triangle = Triangle(n_nodes, source, target, weights)
+    adds_up = weights is not None or repeats == "sum"
+    n_repeats = triangle.n_records - triangle.n_pairs
+
+    loops = None
+    if triangle.n_records < len(source):
+        looped = source == target
+        loop_weights = None if weights is None else weights[looped]
+        loops = np.bincount(source[looped], loop_weights, n_nodes).astype(np.float64)
+        n_repeats += len(source) - triangle.n_records - int(np.count_nonzero(loops))
+        if not adds_up:
+            loops = np.sign(loops)
+
+    mirrored = repeats == "auto" and triangle.n_pairs == (
+        triangle.n_two_way if weights is None else triangle.n_balanced
+    )
+    if mirrored:
+        n_repeats -= triangle.n_pairs
+    keep_weights = weights is not None or (adds_up and n_repeats > 0)
+    offsets, neighbors, sums = triangle.mirror(keep_weights, mirrored)
+    folded = triangle.n_two_way > 0 and not mirrored
+    parts = Parts(offsets, neighbors, sums, loops, nodes, folded=folded, n_repeats=n_repeats)
+    if weights is not None and n_repeats:
+        _check_sums(parts)
+    return parts
+
+
+def _check_sums(parts: Parts) -> None:
+    for sums in parts.weights, parts.loops:
+        if sums is not None and sums.max(initial=0) == np.inf:
+            raise ValueError("the weights of a repeated edge add up to more than a float can hold")

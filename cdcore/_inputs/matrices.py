@@ -1,0 +1,135 @@
+"""Adjacency matrices as input, sparse or dense."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdcore._inputs.edges import fold
+from cdcore._inputs.parts import Parts, Repeats, check_node_count, check_weights, name_edge
+from cdcore._kernels.matrices import copy_columns, symmetrize
+from cdcore._types import Integers, Names, Positions, Reals
+
+
+def from_dense(
+    array: NDArray[Any], weighted: bool, repeats: Repeats, nodes: Names | None = None
+) -> Parts:
+    """Build a graph from a square array."""
+    _check_shape(array.shape)
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"an adjacency matrix must hold real numbers, not {array.dtype}")
+    present = array != 0
+    offsets = np.append(0, np.count_nonzero(present, axis=1)).cumsum()
+    columns = np.broadcast_to(np.arange(len(array), dtype=np.int32), array.shape)[present]
+    n_loops = int(np.count_nonzero(present.diagonal()))
+    return _from_rows(offsets, columns, array[present], n_loops, weighted, repeats, nodes)
+
+
+def from_sparse(matrix: Any, weighted: bool, repeats: Repeats, nodes: Names | None = None) -> Parts:
+    """Build a graph from a SciPy sparse matrix or array of any format."""
+    _check_shape(matrix.shape)
+    if matrix.format not in ("csr", "csc"):
+        matrix = _to_csr(matrix)
+    offsets = _check_offsets(matrix)
+    index_type = np.int32 if matrix.indices.dtype == np.int32 else np.int64
+    indices = np.require(matrix.indices, index_type, "CA")
+    columns, in_range, ascending, n_loops = copy_columns(offsets, indices)
+    if not in_range:
+        index = next(each for each in indices if not 0 <= each < matrix.shape[0])
+        raise ValueError(f"malformed matrix: index {index} is outside its shape {matrix.shape}")
+
+    if not ascending or matrix.format == "csc":
+        copy = type(matrix)((matrix.data[: len(columns)], columns, offsets), shape=matrix.shape)
+        copy = _widened(copy).tocsr()
+        copy.sum_duplicates()
+        return from_sparse(copy, weighted, repeats, nodes)
+    return _from_rows(offsets, columns, matrix.data[: len(columns)], n_loops, weighted, repeats, nodes)
+
+
+def _from_rows(
+    offsets: Integers,
+    columns: Positions,
+    data: NDArray[Any],
+    n_loops: int,
+    weighted: bool,
+    repeats: Repeats,
+    nodes: Names | None,
+) -> Parts:
+    """Build a graph from ascending rows. It may keep ``offsets`` and ``columns``."""
+    n_nodes = len(offsets) - 1
+
+    def rows() -> Positions:
+        return np.repeat(np.arange(n_nodes, dtype=np.int32), np.diff(offsets))
+
+    weights = None
+    if not (data == 1).all():
+        if not data.all():  # stored zeros are no edges
+            kept = data != 0
+            n_loops = int(np.count_nonzero((rows() == columns) & kept))
+            offsets = np.append(0, kept.cumsum())[offsets]
+            return _from_rows(offsets, columns[kept], data[kept], n_loops, weighted, repeats, nodes)
+        if weighted:
+            weights = check_weights(data, lambda i: name_edge(nodes, rows()[i], columns[i]))
+
+    averaged = None if weights is None else weights.copy()
+    symmetric = symmetrize(offsets, columns, averaged, *_rounding(data.dtype, weights))
+    if not symmetric or repeats == "sum":
+        parts = fold(n_nodes, rows(), columns, weights, repeats, nodes)
+        return parts._replace(folded=not symmetric, n_repeats=0)
+    if not n_loops:
+        return Parts(offsets, columns, averaged, None, nodes)
+
+    kept = rows() != columns
+    looped = columns[~kept]
+    loops = np.zeros(n_nodes)
+    loops[looped] = 1 if averaged is None else averaged[~kept]
+    offsets[1:] -= np.cumsum(loops > 0)
+    return Parts(offsets, columns[kept], None if averaged is None else averaged[kept], loops, nodes)
+
+
+def _rounding(dtype: np.dtype[Any], weights: Reals | None) -> tuple[float, float]:
+    """Return the relative and absolute gap that rounding can open between mirrored entries."""
+    if weights is None or dtype.kind != "f":
+        return 0.0, 0.0
+    epsilon = max(float(np.finfo(dtype).eps), 2.0**-52)
+    return epsilon**0.75, 2 * epsilon * float(weights.max())
+
+
+def _check_shape(shape: tuple[int, ...]) -> None:
+    if len(shape) != 2 or shape[0] != shape[1]:
+        hint = len(shape) == 2 and shape[1] in (2, 3)
+        raise ValueError(
+            f"an adjacency matrix must be square, but its shape is {shape}"
+            + ("; if its rows are edges, use Graph.from_edges(*array.T)" if hint else "")
+        )
+    check_node_count(shape[0])
+
+
+def _check_offsets(matrix: Any) -> Integers:
+    """Return a copy of a compressed matrix's offsets. SciPy itself does not check their order."""
+    offsets = np.array(matrix.indptr, np.int64)
+    if offsets.shape != (matrix.shape[0] + 1,):
+        raise ValueError(f"malformed matrix: indptr has {offsets.size} offsets for {matrix.shape}")
+    if offsets[0] != 0 or (offsets[1:] < offsets[:-1]).any():
+        raise ValueError("malformed matrix: indptr must start at 0 and never decrease")
+    if offsets[-1] > min(len(matrix.indices), len(matrix.data)):
+        raise ValueError("malformed matrix: indptr points past the end of indices or data")
+    return offsets
+
+
+def _to_csr(matrix: Any) -> Any:
+    """Convert a matrix that may be malformed; SciPy's conversions trust their input."""
+    try:
+        copy = matrix.copy()  # the constructors check coordinates
+        if copy.format == "bsr":
+            copy.check_format()
+    except ValueError as error:
+        raise ValueError(f"malformed matrix: {error}") from None
+    return _widened(copy).tocsr()
+
+
+def _widened(matrix: Any) -> Any:
+    """Give a matrix data of its own, in a type in which repeated entries cannot overflow."""
+    if matrix.format in ("coo", "csr", "csc"):
+        matrix.data = matrix.data.astype(np.float64 if matrix.dtype.kind in "iu" else matrix.dtype)
+    return matrix

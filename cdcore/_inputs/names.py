@@ -1,0 +1,110 @@
+"""Turning node names into positions."""
+
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import groupby
+from typing import Any
+
+import numpy as np
+
+from cdcore._inputs.parts import check_node_count
+from cdcore._kernels.objects import number_names
+from cdcore._types import Names, Positions
+
+
+def as_names(values: Iterable[Any]) -> Names:
+    """Return a flat array of numbers or of objects, in which no name is converted to another.
+
+    NumPy alone would make ``[1, "a"]`` two strings, and ``[(0, 0), (0, 1)]`` a matrix.
+    """
+    if hasattr(values, "__array__"):
+        array = np.asarray(values)
+        if array.ndim != 1:
+            raise ValueError(f"expected a flat array, but its shape is {array.shape}")
+        if array.dtype.kind in "mM":  # as objects, some would turn into bare integers
+            return np.fromiter(array, object, len(array))
+        return array if array.dtype.kind in "biufO" else array.astype(object)
+    items = values if isinstance(values, list | tuple) else list(values)
+    if all(kind is int or issubclass(kind, np.integer) for kind in set(map(type, items))):
+        with suppress(OverflowError):
+            return np.fromiter(items, np.int64, len(items))
+    return np.fromiter(items, object, len(items))
+
+
+def sort_names(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
+    """Return the distinct names in the columns, sorted, and each column as positions in them."""
+    if np.result_type(*columns).kind in "iu" and all(map(len, columns)):
+        return _sort_integers(columns)
+    numbers: dict[Any, int] = {}
+    codes = [_number(column, numbers) for column in columns]
+    for name in numbers:
+        if _is_missing(name):
+            row = min(np.flatnonzero(each == numbers[name]).min(initial=len(each)) for each in codes)
+            raise ValueError(f"a value is missing: row {row} holds {name}")
+    names = _sorted(numbers)
+    positions = np.empty(len(names), np.int32)
+    positions[number_names(names, numbers)] = np.arange(len(names))
+    return as_names(names), [positions[each] for each in codes]
+
+
+def locate(names: Names, nodes: Names, what: str) -> Positions:
+    """Return the position of each name among distinct nodes, which ``what`` describes."""
+    distinct, (of_nodes, of_names) = sort_names([nodes, names])
+    positions = np.full(len(distinct), -1, np.int32)
+    positions[of_nodes] = np.arange(len(nodes))
+    repeated = positions[of_nodes] != np.arange(len(nodes))
+    if repeated.any():
+        raise ValueError(f"node {nodes.item(int(repeated.argmax()))!r} occurs twice in {what}")
+    found = positions[of_names]
+    if found.min(initial=0) < 0:
+        raise ValueError(f"node {names.item(int(found.argmin()))!r} is not in {what}")
+    return found
+
+
+def _sort_integers(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
+    low = min(int(column.min()) for column in columns)
+    high = max(int(column.max()) for column in columns)
+    size = sum(map(len, columns))
+    if low < 0 or high > 4 * size + 1024:  # too sparse for a table
+        names, inverse = np.unique(np.concatenate(columns), return_inverse=True)
+        check_node_count(len(names))
+        return names, np.split(inverse.astype(np.int32), np.cumsum([len(c) for c in columns[:-1]]))
+    present = np.zeros(high + 1, bool)
+    for column in columns:
+        present[column] = True
+    names = np.flatnonzero(present)
+    check_node_count(len(names))
+    if len(names) == high + 1:
+        return names, [np.ascontiguousarray(column, np.int32) for column in columns]
+    positions = present.cumsum(dtype=np.int32) - np.int32(1)
+    return names, [positions[column] for column in columns]
+
+
+def _number(column: Names, numbers: dict[Any, int]) -> Positions:
+    try:
+        return number_names(column.tolist(), numbers)
+    except TypeError as error:
+        raise TypeError(f"node names and labels must be hashable: {error}") from None
+
+
+def _is_missing(name: Any) -> bool:
+    """Recognise None, NaN, and pandas' NA, whose comparisons are neither true nor false."""
+    equal = name == name
+    return name is None or not (equal is True or equal is np.True_)
+
+
+def _sorted(names: Iterable[Any]) -> list[Any]:
+    """Sort names; failing that, by type and within each type; failing that, as they came."""
+
+    def kind(name: Any) -> str:
+        return type(name).__name__
+
+    with suppress(TypeError):
+        return sorted(names)
+    result = []
+    for _, members in groupby(sorted(names, key=kind), key=kind):
+        group = list(members)
+        with suppress(TypeError):
+            group = sorted(group)
+        result += group
+    return result

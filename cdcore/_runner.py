@@ -1,0 +1,153 @@
+"""Running a kernel over blocks of work: threads, progress and Ctrl-C.
+
+Kernels release the GIL, so plain Python threads run them side by side. The threads belong to one
+call, which therefore shares nothing with other calls and leaves nothing for a fork to inherit.
+"""
+
+from __future__ import annotations
+
+import os
+from collections import deque
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias, TypeVar
+
+import numpy as np
+
+from cdcore._options import check_integer
+from cdcore._types import Integers
+
+if TYPE_CHECKING:
+    from concurrent.futures import ThreadPoolExecutor
+
+    from cdcore._bar import Bar
+
+Worker = TypeVar("Worker")
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Work is counted in arcs visited.
+MIN_TASK = 1 << 18  # less would not pay for waking a thread
+MAX_TASK = 1 << 22  # more would keep Ctrl-C waiting
+
+
+class Progress(NamedTuple):
+    """An update for a ``progress`` callable: ``done`` of ``total`` steps of a named stage.
+
+    ``total`` is None when the number of steps is not known ahead.
+    """
+
+    stage: str
+    done: int
+    total: int | None
+
+
+ProgressOption: TypeAlias = bool | Callable[[Progress], object]
+
+
+def available_threads() -> int:
+    """Count the cores that this process may use, capped by ``OMP_NUM_THREADS``."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    cap = os.environ.get("OMP_NUM_THREADS", "").partition(",")[0].strip()
+    return min(cores or 1, int(cap)) if cap.isdecimal() and int(cap) else cores or 1
+
+
+class Runner:
+    """The threads and the progress display of one call. Use it as a context manager."""
+
+    _pool: ThreadPoolExecutor | None = None
+    _bar: Bar | None = None
+
+    def __init__(self, threads: int | None = None, progress: ProgressOption = False) -> None:
+        self._threads = None if threads is None else check_integer("threads", threads, 1)
+        self._listener = progress if callable(progress) else None
+        if progress and not self._listener:
+            from cdcore._bar import Bar  # Rich is slow to import
+
+            self._listener = self._bar = Bar()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: type[BaseException] | None, *_: object) -> None:
+        if self._pool:
+            # After Ctrl-C, a thread finishes its task unwatched; the task keeps its arrays alive.
+            self._pool.shutdown(wait=kind is None)
+        if self._bar:
+            self._bar.close()
+
+    @property
+    def threads(self) -> int:
+        """The most threads that this call may use."""
+        if self._threads is None:
+            self._threads = available_threads()
+        return self._threads
+
+    def report(self, stage: str, done: int, total: int | None = None) -> None:
+        """Pass an update to whoever asked for progress."""
+        if self._listener:
+            self._listener(Progress(stage, done, total))
+
+    def split(self, work_before: Integers) -> list[tuple[int, int]]:
+        """Cut items into ranges of similar work, given the work before each item and in all.
+
+        The cuts depend on the number of threads, so a result must not depend on them.
+        """
+        total = int(work_before[-1])
+        if total < 2 * MIN_TASK:
+            return [(0, len(work_before) - 1)]
+        n_tasks = max(min(4 * self.threads, total // MIN_TASK), total // MAX_TASK)
+        return list(pairwise(cut_evenly(work_before, n_tasks).tolist()))
+
+    def workers(self, make: Callable[[], Worker], n_tasks: int) -> list[Worker]:
+        """Make the private state of each thread that so many tasks can keep busy."""
+        return [make() for _ in range(1 if n_tasks == 1 else min(n_tasks, self.threads))]
+
+    def map(
+        self,
+        run: Callable[[Worker, Task], Result],
+        workers: Sequence[Worker],
+        tasks: Sequence[Task],
+        stage: str | None = None,
+    ) -> list[Result]:
+        """Run each task with whichever worker is free, and return the results in task order.
+
+        The calling thread is the first worker. Between its tasks it reports progress, and the
+        interpreter raises any Ctrl-C.
+        """
+        waiting = deque(enumerate(tasks))
+        results: dict[int, Result] = {}
+
+        def drain(worker: Worker, stage: str | None) -> None:
+            while True:
+                try:
+                    index, task = waiting.popleft()
+                except IndexError:
+                    return
+                results[index] = run(worker, task)
+                if stage:
+                    self.report(stage, len(results), len(tasks))
+
+        try:
+            others = [self._executor().submit(drain, each, None) for each in workers[1 : len(tasks)]]
+            drain(workers[0], stage)
+            for other in others:
+                other.result()
+        finally:
+            waiting.clear()
+        if stage and others:
+            self.report(stage, len(tasks), len(tasks))
+        return [results[index] for index in range(len(tasks))]
+
+    def _executor(self) -> ThreadPoolExecutor:
+        if self._pool is None:
+            from concurrent.futures import ThreadPoolExecutor
+
+            self._pool = ThreadPoolExecutor(self.threads - 1, thread_name_prefix="cdcore")
+        return self._pool
+
+
+def cut_evenly(work_before: Integers, n_parts: int) -> Integers:
+    """Return the bounds of at most ``n_parts`` non-empty ranges of similar work."""
+    shares = np.arange(n_parts) * (int(work_before[-1]) // n_parts)
+    return np.unique(np.append(np.searchsorted(work_before, shares), len(work_before) - 1))

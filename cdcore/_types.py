@@ -1,0 +1,22 @@
+"""Names for the kinds of array that the package passes around."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Positions: TypeAlias = NDArray[np.int32]
+"""Node positions or labels."""
+
+Integers: TypeAlias = NDArray[np.int64]
+Reals: TypeAlias = NDArray[np.float64]
+Flags: TypeAlias = NDArray[np.bool_]
+
+Names: TypeAlias = NDArray[Any]
+"""Numbers, or any Python objects."""
+
+
+def frozen(array: NDArray[Any]) -> NDArray[Any]:
+    """Make an array that cdcore owns read-only, and return it."""
+    array.setflags(write=False)
+    return array

@@ -1,0 +1,213 @@
+"""Label propagation: every node starts alone, and takes labels from its neighbours.
+
+Each method takes anything that `Graph` takes, and the options ``seed``, ``threads`` and
+``progress``. Nodes are visited in a seeded random order. A node keeps its label when that ties for
+best; other ties are broken at random. A sweep costs O(edges).
+"""
+
+import numpy as np
+
+from cdcore._csr import Csr
+from cdcore._kernels.labels import labels_after, number_by_first_node, split_disconnected
+from cdcore._kernels.moves import AttenuationMover, ModularityMover, Mover
+from cdcore._kernels.ordering import shuffle_blocks
+from cdcore._kernels.pairing import best_pairs
+from cdcore._options import Seed, check_integer, check_real, check_seed
+from cdcore._runner import ProgressOption, Runner
+from cdcore._types import Positions, Reals
+from cdcore.algorithms._schedule import Sweeps, block_bounds
+from cdcore.algorithms.similarity import weigh_by_similarity
+from cdcore.graph import GraphLike, as_graph
+from cdcore.partition import Partition
+
+
+def lpa(
+    graph: GraphLike,
+    *,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Partition:
+    """Find communities by giving each node the label with the most weight among its neighbours.
+
+    Only nodes with a changed neighbour are revisited, until every node holds a most frequent
+    label. A label that ends up in several pieces is split, so every community is connected.
+
+    References
+    ----------
+    Raghavan, Albert and Kumara, Physical Review E 76, 036106 (2007).
+    Traag and Šubelj, Scientific Reports 13, 2701 (2023).
+
+    Examples
+    --------
+    >>> lpa([(0, 1), (0, 2), (1, 2), (3, 4)]).communities
+    [{0, 1, 2}, {3, 4}]
+    """
+    graph = as_graph(graph)
+    with Runner(threads, progress) as runner:
+        labels = _sweeps(Mover, graph._csr, check_seed(seed), runner).until_quiet()
+    return Partition._of(graph, split_disconnected(graph._csr, labels))
+
+
+def lpam(
+    graph: GraphLike,
+    *,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Partition:
+    """Find communities by moving each node to the label that raises modularity most.
+
+    Node ``v`` takes the label ``l`` that maximises ``N_vl - k_v K_l / 2m``, with ``v`` left out of
+    ``K_l``, until no move gains.
+
+    References
+    ----------
+    Barber and Clark, Physical Review E 80, 026129 (2009).
+
+    Examples
+    --------
+    >>> lpam([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]).communities
+    [{0, 1, 2}, {3, 4, 5}]
+    """
+    graph = as_graph(graph)
+    with Runner(threads, progress) as runner:
+        labels = _sweeps(ModularityMover, graph._csr, check_seed(seed), runner).until_stable()
+    return Partition._of(graph, labels)
+
+
+def lpam_plus(
+    graph: GraphLike,
+    *,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Partition:
+    """Find communities by alternating `lpam` with merges of many pairs of communities at once.
+
+    A pair merges if that raises modularity and neither side has a better partner. In the result,
+    no move of a node and no merge of two communities gains.
+
+    References
+    ----------
+    Liu and Murata, Physica A 389, 1493 (2010).
+
+    Examples
+    --------
+    >>> lpam_plus([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]).communities
+    [{0, 1, 2}, {3, 4, 5}]
+    """
+    graph = as_graph(graph)
+    csr, key, labels = graph._csr, check_seed(seed), None
+    with Runner(threads, progress) as runner:
+        while True:
+            labels = _sweeps(ModularityMover, csr, key, runner, labels=labels).until_stable()
+            labels, n_labels = number_by_first_node(labels)
+            pairs = best_pairs(csr.contract(labels, n_labels, runner))
+            if not len(pairs):
+                return Partition._of(graph, labels)
+            labels = labels_after(pairs, n_labels)[labels]
+
+
+def lhlc(
+    graph: GraphLike,
+    *,
+    attenuation: float = 0.1,
+    preference: float = 0.1,
+    max_sweeps: int = 100,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Partition:
+    """Find communities by label propagation in which a label weakens as it travels.
+
+    Node ``v`` takes the label that maximises the sum of ``score_u * k_u**preference * w_uv`` over
+    the neighbours ``u`` that hold it. Scores start at 1.
+
+    Parameters
+    ----------
+    attenuation
+        A node that changes label takes the best score among its neighbours with that label, less
+        this, and never below 0.
+    preference
+        Above 0, neighbours of high degree count for more; below 0, for less.
+    max_sweeps
+        The method stops after so many sweeps, or when no label changes.
+
+    References
+    ----------
+    Leung, Hui, Liò and Crowcroft, Physical Review E 79, 066107 (2009).
+
+    Examples
+    --------
+    >>> lhlc([(0, 1), (0, 2), (1, 2), (3, 4)]).communities
+    [{0, 1, 2}, {3, 4}]
+    """
+    attenuation = check_real("attenuation", attenuation, 0, 1)
+    preference = check_real("preference", preference, -100, 100)
+    max_sweeps = check_integer("max_sweeps", max_sweeps, 1)
+    graph = as_graph(graph)
+    influence = _relative_powers(graph._csr, preference)
+    with Runner(threads, progress) as runner:
+        sweeps = _sweeps(
+            AttenuationMover, graph._csr, check_seed(seed), runner, influence, attenuation
+        )
+        return Partition._of(graph, sweeps.until_quiet(max_sweeps))
+
+
+def mlpa(
+    graph: GraphLike,
+    *,
+    max_sweeps: int = 5,
+    stable_ratio: float = 0.99,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Partition:
+    """Find communities by `lpam`'s rule, with `structural_similarity` as the edge weights.
+
+    This is a reconstruction of the method of Huang, Zhong, Sun and Mao, from its description in
+    the paper on `dlpa`.
+
+    Parameters
+    ----------
+    max_sweeps
+        The method stops after so many sweeps.
+    stable_ratio
+        It stops sooner once more than this share of the nodes keep their label in a sweep.
+
+    Examples
+    --------
+    >>> mlpa([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]).communities
+    [{0, 1, 2}, {3, 4, 5}]
+    """
+    max_sweeps = check_integer("max_sweeps", max_sweeps, 1)
+    stable_ratio = check_real("stable_ratio", stable_ratio, 0, 1)
+    graph, key = as_graph(graph), check_seed(seed)
+    with Runner(threads, progress) as runner:
+        sweeps = _sweeps(ModularityMover, weigh_by_similarity(graph._csr, runner), key, runner)
+        return Partition._of(graph, sweeps.until_mostly_stable(max_sweeps, stable_ratio))
+
+
+def _sweeps(
+    rule: type[Mover],
+    graph: Csr,
+    seed: int,
+    runner: Runner,
+    *options: object,
+    labels: Positions | None = None,
+) -> Sweeps:
+    """Prepare sweeps of a rule in a random order, from singletons unless labels are given."""
+    bounds = block_bounds(graph)
+    start = graph.singletons() if labels is None else labels
+    mover = rule(graph, start, shuffle_blocks(bounds, seed), seed, *options)
+    return Sweeps(mover, bounds, seed, runner)
+
+
+def _relative_powers(graph: Csr, exponent: float) -> Reals:
+    """Raise the degrees to a power, relative to the largest result so that nothing overflows."""
+    connected = graph.degrees > 0
+    if not connected.any():
+        return np.ones(graph.n_nodes)
+    logs = exponent * np.log(np.where(connected, graph.degrees, graph.degrees.max()))
+    return np.exp(np.maximum(logs - logs.max(), -300))

@@ -1,0 +1,107 @@
+"""How much the neighbourhoods of an edge's two ends overlap."""
+
+import numpy as np
+
+from cdcore._csr import Csr
+from cdcore._kernels.overlap import Overlap, closed_rows
+from cdcore._runner import ProgressOption, Runner
+from cdcore._types import Reals
+from cdcore.graph import GraphLike, as_graph
+
+
+def structural_similarity(
+    graph: GraphLike, *, threads: int | None = None, progress: ProgressOption = False
+) -> Reals:
+    """Return the cosine similarity of the closed neighbourhoods of each edge's ends.
+
+    Without weights this is ``|G(u) & G(v)| / sqrt(|G(u)| |G(v)|)``, where ``G(u)`` is ``u`` and
+    its neighbours. With weights, a node's weight to itself is the mean weight of its edges.
+    Self-loops take no part, and have similarity 1. An edge costs the smaller degree of its ends.
+
+    Returns
+    -------
+    numpy.ndarray
+        One value in (0, 1] for each row of ``graph.edges()``.
+
+    Examples
+    --------
+    >>> structural_similarity([(0, 1), (0, 2), (1, 2), (2, 3)]).round(3)
+    array([1.   , 0.866, 0.866, 0.707])
+    """
+    graph = as_graph(graph)
+    with Runner(threads, progress) as runner:
+        similar = weigh_by_similarity(graph._csr, runner)
+    return graph._for_each_edge(similar.weights, 1.0)
+
+
+def neighborhood_density(
+    graph: GraphLike, *, threads: int | None = None, progress: ProgressOption = False
+) -> Reals:
+    """Return the edge weights on which DLPA works.
+
+    ``D(u, v) = w(u, v) * sum(s(u, x) + s(x, v))`` over the nodes ``x`` in both closed
+    neighbourhoods, where ``s`` is `structural_similarity`. It is 0 on a self-loop.
+
+    Returns
+    -------
+    numpy.ndarray
+        One value for each row of ``graph.edges()``.
+
+    Examples
+    --------
+    >>> neighborhood_density([(0, 1), (0, 2), (1, 2), (2, 3)]).round(3)
+    array([5.732, 5.439, 5.439, 3.414])
+    """
+    graph = as_graph(graph)
+    with Runner(threads, progress) as runner:
+        densities = _Overlaps(graph._csr, runner).densities()
+    if graph._csr.weights is not None:
+        densities /= graph._csr.weights  # the kernels' weights may have been rescaled
+    return graph._for_each_edge(densities, 0.0) * graph.edge_weights()
+
+
+def weigh_by_similarity(graph: Csr, runner: Runner) -> Csr:
+    """Return the graph with structural similarities as its weights."""
+    loops = None if graph.loops is None else np.sign(graph.loops)
+    return graph.with_weights(_Overlaps(graph, runner).similarities, loops)
+
+
+def weigh_by_density(graph: Csr, runner: Runner) -> Csr:
+    """Return the graph with neighbourhood densities as its weights."""
+    return graph.with_weights(_Overlaps(graph, runner).densities())
+
+
+class _Overlaps:
+    """The similarity of each arc, and the means to go on to densities."""
+
+    def __init__(self, graph: Csr, runner: Runner) -> None:
+        n_arcs = len(graph.neighbors)
+        self.similarities, twins = np.empty(n_arcs), np.empty(n_arcs, np.int32)
+
+        # A node reads only rows that are no longer than its own, and none of them twice.
+        work = np.zeros(graph.n_nodes + 1, np.int64)
+        np.minimum((graph.offsets[1:] - graph.offsets[:-1]) ** 2, n_arcs, out=work[1:])
+        self._blocks = runner.split(work.cumsum())
+        self._workers = runner.workers(
+            lambda: Overlap(graph, twins, self.similarities), len(self._blocks)
+        )
+        self._runner = runner
+
+        closed = closed_rows(graph)
+        runner.map(
+            lambda worker, block: worker.similarity(*block, closed),
+            self._workers,
+            self._blocks,
+            "similarity",
+        )
+
+    def densities(self) -> Reals:
+        values = np.empty_like(self.similarities)
+        if len(values):
+            self._runner.map(
+                lambda worker, block: worker.density(*block, values),
+                self._workers,
+                self._blocks,
+                "density",
+            )
+        return values

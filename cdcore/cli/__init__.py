@@ -1,0 +1,54 @@
+"""The ``cdcore`` command. Verbs import the library only when they run, so ``--help`` is quick."""
+
+import re
+import sys
+from typing import NoReturn
+
+import typer
+
+from cdcore.cli.benchmark import benchmark
+from cdcore.cli.detect import detect
+from cdcore.cli.display import printable
+
+app = typer.Typer(
+    help="Find communities in graphs.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(detect)
+app.command()(benchmark)
+
+# The library's messages name keyword arguments; here they are options.
+AS_OPTIONS = (
+    (r"\bheader=True\b", "--header"),
+    (r"\bheader=False\b", "--no-header"),
+    (r"\b(encoding|format|separator|decimal|comments)=", r"--\1 "),
+    (r"\b(average|max|min)_(degree|community)\b", r"--\1-\2"),
+    (r"\b(raise|change) n\b", r"\1 --nodes"),
+)
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    """Run the command. Bad input ends it with one line on standard error."""
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        status = app(arguments or ["--help"], prog_name="cdcore", standalone_mode=False)
+    except typer.TyperException as error:
+        _fail(error.format_message(), 2)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        _fail("there is not enough memory")
+    except ValueError as error:
+        message = str(error)
+        for keyword, option in AS_OPTIONS:
+            message = re.sub(keyword, option, message)
+        _fail(message.strip())
+    sys.exit(status or 0)
+
+
+def _fail(message: str, status: int = 1) -> NoReturn:
+    print(f"cdcore: error: {printable(message)}", file=sys.stderr)
+    sys.exit(status)

@@ -1,0 +1,145 @@
+"""Comparing methods on graphs with planted communities."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from statistics import fmean, stdev
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cdcore._options import Seed, check_integer, check_real, check_seed
+from cdcore._runner import ProgressOption, Runner
+from cdcore.algorithms import METHODS, check_method, run_method
+from cdcore.generators import lfr
+from cdcore.io._csv import write_csv
+from cdcore.metrics import ari, nmi
+
+NODES = 10_000
+MIXING = tuple(step / 100 for step in range(10, 81, 5))
+
+# Above so many edges these methods take seconds for each graph, so a default run leaves them out.
+SLOW_ABOVE = {"greedy_modularity": 2_500_000, "lpam_plus": 2_500_000}
+
+
+class Run(NamedTuple):
+    """One method's result on one graph. ``seed`` made the graph, and was given to the method."""
+
+    nodes: int
+    mu: float
+    method: str
+    seed: int
+    nmi: float
+    ari: float
+    seconds: float
+    communities: int
+
+
+class Spread(NamedTuple):
+    """The mean and the sample standard deviation of a score over runs."""
+
+    mean: float
+    deviation: float
+
+
+@dataclass(frozen=True, repr=False)
+class Benchmark:
+    """The runs of an experiment."""
+
+    runs: tuple[Run, ...]
+
+    def summary(self, score: str) -> dict[tuple[int, float, str], Spread]:
+        """Summarise ``"nmi"``, ``"ari"``, ``"seconds"`` or ``"communities"`` over the runs.
+
+        The keys are ``(nodes, mu, method)``.
+        """
+        if score not in Run._fields[4:]:
+            raise ValueError(f"score must be one of {', '.join(Run._fields[4:])}, not {score!r}")
+        groups: dict[tuple[int, float, str], list[float]] = {}
+        for run in self.runs:
+            groups.setdefault(run[:3], []).append(getattr(run, score))
+        return {
+            key: Spread(fmean(values), stdev(values) if len(values) > 1 else 0.0)
+            for key, values in groups.items()
+        }
+
+    def to_csv(self, path: str | os.PathLike[str]) -> None:
+        """Write one row for each run."""
+        write_csv(Path(path), Run._fields, self.runs)
+
+    def to_frame(self) -> Any:
+        """Return a pandas table with one row for each run."""
+        import pandas as pd
+
+        return pd.DataFrame(self.runs)
+
+    def __repr__(self) -> str:
+        return f"<Benchmark: {len(self.runs):,} runs>"
+
+
+def benchmark(
+    nodes: int | Iterable[int] = NODES,
+    mu: float | Iterable[float] = MIXING,
+    *,
+    methods: str | Sequence[str] | None = None,
+    runs: int = 5,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+    **lfr_options: Any,
+) -> Benchmark:
+    """Run the DLPA paper's experiment: each method on LFR graphs of rising mixing.
+
+    Parameters
+    ----------
+    nodes, mu
+        One or several graph sizes, and values of the mixing parameter.
+    methods
+        Function names. By default, every method that is fast enough at each size.
+    runs
+        The number of graphs for each size and ``mu``. All methods get the same graphs.
+    **lfr_options
+        Passed to `lfr`, such as ``average_degree``.
+
+    Examples
+    --------
+    >>> result = benchmark(1000, [0.1, 0.3], methods=["dlpa", "lpa"], runs=2)
+    >>> result
+    <Benchmark: 8 runs>
+    >>> result.summary("nmi")[1000, 0.1, "dlpa"].mean > 0.99
+    True
+    """
+    sizes = [check_integer("nodes", size, 2) for size in _listed("nodes", nodes)]
+    mixing = [check_real("mu", value, 0, 1) for value in _listed("mu", mu)]
+    chosen = None if methods is None else [check_method(m) for m in _listed("methods", methods)]
+    states = np.random.SeedSequence(check_seed(seed)).generate_state(check_integer("runs", runs, 1))
+    graphs = list(product(sizes, mixing, states.tolist()))
+
+    results = []
+    with Runner(threads, progress) as runner:
+        for done, (size, value, run_seed) in enumerate(graphs):
+            runner.report("LFR graphs", done, len(graphs))
+            graph, truth = lfr(size, value, seed=run_seed, **lfr_options)
+            for method in chosen or fast_methods(size * lfr_options.get("average_degree", 20) / 2):
+                found, seconds = run_method(method, graph, run_seed, threads)
+                scores = nmi(truth, found), ari(truth, found), seconds, found.n_communities
+                results.append(Run(size, value, method, run_seed, *scores))
+        runner.report("LFR graphs", len(graphs), len(graphs))
+    return Benchmark(tuple(results))
+
+
+def fast_methods(n_edges: float) -> list[str]:
+    """List the methods that a default benchmark runs on graphs of this size."""
+    return [method for method in METHODS if n_edges <= SLOW_ABOVE.get(method, n_edges)]
+
+
+def _listed(name: str, values: Any) -> list[Any]:
+    """Return one value or several as a list without repeats."""
+    if isinstance(values, str) or not isinstance(values, Iterable):
+        return [values]
+    result = list(dict.fromkeys(values))
+    if not result:
+        raise ValueError(f"{name} is empty")
+    return result

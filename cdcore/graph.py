@@ -1,0 +1,223 @@
+"""The graph that every function works on."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from cdcore._csr import Csr
+from cdcore._inputs import to_parts
+from cdcore._inputs.edges import from_arrays
+from cdcore._inputs.parts import Parts, Repeats, check_repeats
+from cdcore._types import Names, Positions, Reals, frozen
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+GraphLike: TypeAlias = Any
+"""A `Graph`, or anything that `Graph` takes."""
+
+
+class Graph:
+    """An immutable undirected graph, checked once and ready for every algorithm.
+
+    A weight is a strength: it must be finite and not negative, and 0 is no edge. A self-loop of
+    weight w adds 2w to its node's degree. Matrices and other libraries' graphs keep their node
+    order; lists of edges sort their node names.
+
+    Parameters
+    ----------
+    data
+        A SciPy sparse matrix, a square NumPy array, a NetworkX or igraph graph, a pandas or Polars
+        table of edges, or an iterable of ``(u, v)`` or ``(u, v, weight)``.
+    weight
+        The edge attribute or column that holds the weights. None ignores weights.
+    repeats
+        With ``"auto"``, repeated and mirrored pairs are one edge if there are no weights. With
+        weights they add up, unless every edge is listed in both directions with equal weights, as
+        in a symmetric matrix. With ``"sum"``, they always add up. Directed input is folded by the
+        same rule, and the parallel edges of a NetworkX or igraph graph always add up.
+
+    Examples
+    --------
+    >>> graph = Graph([("b", "a", 2.0), ("b", "c", 0.5)])
+    >>> graph
+    <Graph: 3 nodes, 2 edges, weighted>
+    >>> graph.nodes[graph.edges()].tolist()
+    [['a', 'b'], ['b', 'c']]
+    """
+
+    __slots__ = ("__weakref__", "_csr", "_nodes", "_parts")
+
+    _parts: Parts
+    _nodes: Names | None
+
+    def __init__(
+        self, data: GraphLike, *, weight: str | None = "weight", repeats: Repeats = "auto"
+    ) -> None:
+        check_repeats(repeats)
+        if isinstance(data, Graph):
+            data = data._parts
+        if not isinstance(data, Parts):
+            data = to_parts(data, weight, repeats)
+        elif weight is None:
+            loops = None if data.loops is None else np.sign(data.loops)
+            data = data._replace(weights=None, loops=loops)
+        self._csr, self._parts = _prepare(data)
+        self._nodes = None if data.nodes is None else frozen(data.nodes)
+        for column in data.attributes.values():
+            frozen(column)
+
+    @classmethod
+    def from_edges(
+        cls,
+        source: Iterable[Any],
+        target: Iterable[Any],
+        weights: Iterable[float] | None = None,
+        *,
+        nodes: Iterable[Any] | None = None,
+        repeats: Repeats = "auto",
+    ) -> Graph:
+        """Build a graph from the names at the two ends of each edge.
+
+        ``nodes`` fixes the order of the nodes, and may add isolated ones.
+
+        Examples
+        --------
+        >>> Graph.from_edges([1, 2], [2, 100000])
+        <Graph: 3 nodes, 2 edges>
+        """
+        check_repeats(repeats)
+        return cls(from_arrays(source, target, weights, nodes, repeats))
+
+    @property
+    def n_nodes(self) -> int:
+        """The number of nodes."""
+        return self._csr.n_nodes
+
+    @property
+    def n_edges(self) -> int:
+        """The number of edges, self-loops included."""
+        n_loops = 0 if self._parts.loops is None else int(np.count_nonzero(self._parts.loops))
+        return len(self._parts.neighbors) // 2 + n_loops
+
+    @property
+    def nodes(self) -> Names:
+        """The name of the node at each position, as a read-only array."""
+        if self._nodes is None:
+            self._nodes = frozen(np.arange(self.n_nodes))
+        return self._nodes
+
+    @property
+    def node_attributes(self) -> Mapping[str, Names]:
+        """One array for each attribute of the nodes, with None where a node lacks it."""
+        return MappingProxyType(self._parts.attributes)
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether any edge has a weight other than 1."""
+        return self._parts.weights is not None
+
+    def edges(self) -> Positions:
+        """Return the positions of each edge's ends, ``u <= v``, in ascending order of rows."""
+        looped = np.flatnonzero(self._parts.loops if self._parts.loops is not None else ())
+        sources = self._for_each_edge(self._sources(), looped)
+        return np.column_stack((sources, self._for_each_edge(self._parts.neighbors, looped)))
+
+    def edge_weights(self) -> Reals:
+        """Return the weight of each row of `edges`."""
+        weights, loops = self._parts.weights, self._parts.loops
+        if weights is None:
+            return np.ones(self.n_edges)
+        return self._for_each_edge(weights, () if loops is None else loops[loops > 0])
+
+    def to_scipy(self) -> csr_array[np.float64]:
+        """Return a new symmetric adjacency matrix, with each self-loop's weight on the diagonal."""
+        from scipy.sparse import csr_array, diags_array
+
+        offsets, neighbors, weights, loops = self._parts[:4]
+        data = np.ones(len(neighbors)) if weights is None else weights.copy()
+        # scikit-learn refuses 64-bit indices, so they are used only where needed.
+        index_type = np.int32 if len(neighbors) < 2**31 else np.int64
+        matrix = csr_array(
+            (data, neighbors.astype(index_type), offsets.astype(index_type)),
+            shape=(self.n_nodes, self.n_nodes),
+        )
+        return matrix if loops is None else matrix + diags_array(loops, format="csr")
+
+    def _sources(self) -> Positions:
+        return np.repeat(self._csr.singletons(), np.diff(self._parts.offsets))
+
+    def _for_each_edge(self, of_arcs: Any, of_loops: Any) -> Any:
+        """Arrange values of the arcs, and of the self-loops, in the order of `edges`."""
+        sources = self._sources()
+        upward = sources < self._parts.neighbors
+        if self._parts.loops is None:
+            return of_arcs[upward]
+        places = np.searchsorted(sources[upward], np.flatnonzero(self._parts.loops))
+        return np.insert(of_arcs[upward], places, of_loops)
+
+    def _summary(self) -> str:
+        words = [count(self.n_nodes, "node"), count(self.n_edges, "edge")]
+        if self.is_weighted:
+            words.append("weighted")
+        if self._parts.folded:
+            words.append("folded from directed input")
+        return ", ".join(words)
+
+    def __repr__(self) -> str:
+        return f"<Graph: {self._summary()}>"
+
+    def __eq__(self, other: object) -> bool:
+        """Compare the nodes, their order, the edges and their weights."""
+        if not isinstance(other, Graph):
+            return NotImplemented
+        pairs = zip((*self._parts[:4], self.nodes), (*other._parts[:4], other.nodes), strict=True)
+        return all(np.array_equal(np.asarray(ours), np.asarray(theirs)) for ours, theirs in pairs)
+
+    def __hash__(self) -> int:
+        return hash((self.n_nodes, len(self._parts.neighbors)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Graph, (self._parts,)
+
+
+def as_graph(data: GraphLike) -> Graph:
+    """Return a `Graph` as it is, and convert anything else."""
+    return data if isinstance(data, Graph) else Graph(data)
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """Put a number before a noun."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _prepare(parts: Parts) -> tuple[Csr, Parts]:
+    """Return the rows for the kernels, and the parts without weights that are all 1.
+
+    No community depends on the scale of the weights, so the kernels get none if all are equal, and
+    get them rescaled if a product of a few could overflow or vanish.
+    """
+    offsets, neighbors, weights, loops = parts[:4]
+    if weights is None:
+        return Csr(offsets, neighbors, None, loops), parts
+    groups = [weights] if loops is None else [weights, loops[loops > 0]]
+    low = min(float(each.min(initial=math.inf)) for each in groups)
+    high = max(float(each.max(initial=0)) for each in groups)
+    if low >= high:
+        if high in (0, 1):
+            parts = parts._replace(weights=None)
+        return Csr(offsets, neighbors, None, None if loops is None else np.sign(loops)), parts
+    if low < 2.0**-200 or high > 2.0**50:
+
+        def rescaled(values: Reals) -> Reals:
+            with np.errstate(under="ignore"):
+                exact = np.ldexp(values, -math.frexp(high)[1])
+            return np.maximum(exact, np.sign(values) * 2.0**-250)
+
+        weights, loops = rescaled(weights), None if loops is None else rescaled(loops)
+    return Csr(offsets, neighbors, weights, loops), parts

@@ -1,0 +1,235 @@
+"""Text tables as people save them: the separator, title rows, the header and numbers."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Container
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from cdcore._kernels.fields import Fields
+from cdcore._types import Flags, Integers, Names, Reals
+from cdcore.io._csv import from_text
+from cdcore.io._text import LineError, quote, to_names
+
+SAMPLE_ROWS = 200  # rows from which the separator and the header are inferred
+MAX_TITLE = 20  # rows
+NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
+GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")  # a thousand, or one and a fraction
+
+
+def plain(name: str) -> str:
+    """Reduce a column's name to its letters and digits, in lower case."""
+    return re.sub(r"[\W_]", "", name.lower())
+
+
+class Layout(NamedTuple):
+    """What the caller says about a table. None leaves it to be inferred."""
+
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    comments: str | None = None
+
+
+class Table:
+    """The rows of a text that hold data, and the names of the columns if it has a header.
+
+    ``is_known_header`` recognises the usual column names of this kind of table. Where the first
+    column can hold only certain ``nodes``, they tell a header from data.
+    """
+
+    def __init__(
+        self,
+        text: str,
+        layout: Layout,
+        is_known_header: Callable[[list[str]], bool],
+        nodes: Container[str] | None = None,
+    ) -> None:
+        _check(layout)
+        self._text, self._layout, self._nodes = text, layout, nodes
+        comments = "#%" if layout.comments is None else layout.comments
+        self._separator = layout.separator or _find_separator(text, comments)
+        self._fields = _split(text, self._separator, comments)
+        if self._fields.open_quote:
+            raise LineError(self._fields.open_quote, "a quote is not closed at the end of its field")
+
+        self._starts, self.lines = self._fields.row_starts[:-1], self._fields.lines
+        self.widths = np.diff(self._fields.row_starts)
+        if not self.widths.all():
+            self._keep(self.widths > 0)
+        self.header: list[str] | None = None
+        self._find_header(is_known_header)
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def row(self, index: int) -> list[str]:
+        """Return the fields of a row."""
+        start = self._starts[index]
+        return self._fields.names(np.arange(start, start + self.widths[index]))
+
+    def sample(self, column: int) -> list[str]:
+        """Return a column's fields in the first rows that have it."""
+        rows = np.flatnonzero(self.widths[:SAMPLE_ROWS] > column)
+        return self._fields.names(self._starts[rows] + column)
+
+    def check_widths(self, needed: int, wanted: str) -> None:
+        """Refuse a row with fewer than ``needed`` fields, or more than the header names."""
+        wrong = self.widths < needed
+        if self.header:
+            wrong |= self.widths > max(len(self.header), needed)
+        if wrong.any():
+            index = int(wrong.argmax())
+            if self.widths[index] >= needed:
+                wanted = f"only the columns {quote(self.header)}"
+            raise LineError(self.lines[index], f"expected {wanted}, found {quote(self.row(index))}")
+
+    def names(self, *columns: int) -> list[Names]:
+        """Return columns of node names or labels: integers if all are, or else strings."""
+        fields = np.concatenate([self._starts + column for column in columns])
+        values: Names = self._fields.integers(fields)
+        if len(values) < len(fields):
+            texts = self._fields.names(fields)
+            if "" in texts:
+                raise LineError(self.lines[texts.index("") % len(self)], "a field is empty")
+            self._check_comments(texts)
+            values = to_names(texts)
+        return np.split(values, len(columns))
+
+    def numbers(self, column: int) -> Reals:
+        """Return a column of weights, written with either decimal mark."""
+        fields = self._starts + column
+        marks = self._layout.decimal or ".,"
+        values = self._fields.reals(fields, ord(marks[0]))
+        if len(values) < len(fields) and len(marks) > 1:
+            with_commas = self._fields.reals(fields, ord(","))
+            if len(with_commas) == len(fields):
+                self._check_not_grouped(fields, len(values))
+            values = max(values, with_commas, key=len)
+        if len(values) < len(fields):
+            found = quote(self.row(len(values))[column])
+            raise LineError(self.lines[len(values)], f"the weight {found} is not a number")
+        return values
+
+    def _keep(self, rows: slice | Flags) -> None:
+        self._starts, self.lines, self.widths = (
+            each[rows] for each in (self._starts, self.lines, self.widths)
+        )
+
+    def _find_header(self, is_known: Callable[[list[str]], bool]) -> None:
+        """Drop any title rows and the header from the data."""
+        if not len(self) or self._layout.header is False:
+            return
+        rows = [self.row(index) for index in range(min(len(self), SAMPLE_ROWS))]
+        first = next((index for index, row in enumerate(rows[:MAX_TITLE]) if is_known(row)), None)
+        if first is None or any(_is_numeric(row) for row in rows[:first]):
+            first = _count_title_rows(rows)
+        self._keep(slice(first, None))
+        row, below = rows[first], rows[first + 1 :]
+        if self._layout.header or is_known(row) or self._is_unknown_header(row, below):
+            self.header = row
+            self._keep(slice(1, None))
+
+    def _is_unknown_header(self, row: list[str], below: list[list[str]]) -> bool:
+        if not below or len(row) < 2:
+            return False
+        if not row[0]:  # above the row numbers that pandas and R write
+            return True
+        if self._nodes is not None:
+            is_node = row[0] in self._nodes or from_text(row[0]) in self._nodes
+            return not (is_node or NUMBER.fullmatch(row[0]))
+        if any(map(NUMBER.fullmatch, row)):
+            return False
+        numeric = [
+            all(NUMBER.fullmatch(other[column]) for other in below if column < len(other))
+            for column in range(min(len(row), len(below[0])))
+        ]
+        if any(numeric[:2]):
+            return True
+        rest = np.flatnonzero(self.widths > 1)[1:]
+        later = self._fields.names(np.concatenate((self._starts[rest], self._starts[rest] + 1)))
+        if row[0] in later or row[1] in later:
+            return False
+        if any(numeric):
+            return True
+        raise LineError(
+            self.lines[0], f"{quote(row)} could be a header or data; pass header=True or header=False"
+        )
+
+    def _check_not_grouped(self, fields: Integers, first: int) -> None:
+        texts = self._fields.names(fields[first:])
+        if all(GROUPED.fullmatch(text) for text in texts if "," in text):
+            raise LineError(
+                self.lines[first],
+                f"the comma in {quote(texts[0])} could mark decimals or thousands; pass "
+                "decimal=',' for decimals, or remove it",
+            )
+
+    def _check_comments(self, names: list[str]) -> None:
+        """Refuse to drop, unasked, a row like ``#python,#cython`` from a table of names."""
+        if self._layout.comments is not None:
+            return
+        marked_names = any(name[0] in "#%" for name in names)
+        if not marked_names and "#" not in self._text and "%" not in self._text:
+            return
+        lines = re.split(r"\r{0,2}\n|\r", self._text)
+        for number, line in enumerate(lines, 1):
+            if re.match(r"\s*[#%]\w", line) and (marked_names or number > self.lines[0]):
+                fields = _split(line, self._separator, "")
+                if fields.row_starts[-1] == self.widths[0]:
+                    raise LineError(
+                        number,
+                        f"{quote(line)} could be a comment or data; pass comments='#%' to skip "
+                        "such lines or comments='' to read them",
+                    )
+
+
+def _check(layout: Layout) -> None:
+    separator, comments = layout.separator, layout.comments or ""
+    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
+        raise ValueError(f"separator must be one ASCII character, not {separator!r}")
+    if not comments.isascii() or set(comments) & set(f' \t\r\n\0"{separator or ""}'):
+        raise ValueError(f"comments must be ASCII marks such as '#%', not {comments!r}")
+    if layout.decimal not in (None, ".", ","):
+        raise ValueError(f"decimal must be '.' or ',', not {layout.decimal!r}")
+
+
+def _split(text: str, separator: str, comments: str) -> Fields:
+    return Fields(text.encode(), separator.strip(" ").encode(), comments.encode())
+
+
+def _is_numeric(row: list[str]) -> bool:
+    return all(map(NUMBER.fullmatch, row))
+
+
+def _count_title_rows(rows: list[list[str]]) -> int:
+    """Count the leading rows that are a caption, and neither data nor a header."""
+    usual_width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    for index, row in enumerate(rows[:MAX_TITLE][:-1]):
+        if any(map(NUMBER.fullmatch, row[:2])) or len(row) == usual_width:
+            return index
+        # Split at blanks, a caption may have any width; but above numbers it cannot be data.
+        if len(row) > 1 and not (row[0] and _is_numeric(rows[-1])):
+            return index
+    return len(rows[:MAX_TITLE]) - 1
+
+
+def _find_separator(text: str, comments: str) -> str:
+    """Return the separator that divides the first rows: a character, or " " for blanks."""
+    lines = (match.group().strip(" ") for match in re.finditer(r"[^\r\n]+", text))
+    data = (line for line in lines if line.strip(",;|\t") and line.lstrip()[:1] not in comments)
+    sample = [re.sub(r'"[^"]*"', "0", line[:10_000]) for line in islice(data, SAMPLE_ROWS)]
+
+    def count(pattern: str) -> int:
+        return sum(bool(re.search(pattern, line)) for line in sample)
+
+    # Numbers alone may be parted by any mix of spaces and tabs.
+    if count(r"^\s*\d+([ \t]+[-+.,\deE]+)+\s*$") > len(sample) / 2:
+        return " "
+    # On a tie the rarer character wins: the other is then within names, or a decimal comma.
+    counts = {mark: count(rf"[{mark}].*\S") for mark in "\t;,|"}
+    counts[","] -= count(r"^[^\s,]+ +[^\s,]+ +\d+,\d+$")
+    separator = max(counts, key=counts.__getitem__)
+    return separator if counts[separator] >= len(sample) / 2 else " "

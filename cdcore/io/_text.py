@@ -1,0 +1,63 @@
+"""What all text formats share: getting the text, and naming the place of a fault."""
+
+import gzip
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cdcore._inputs.names import as_names
+from cdcore._types import Names
+
+PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
+
+
+class LineError(ValueError):
+    """A fault on one line of a file."""
+
+    def __init__(self, line: int, cause: str) -> None:
+        super().__init__(f"line {line}: {cause}")
+
+
+@contextmanager
+def naming_errors(path: Path) -> Iterator[None]:
+    """Put the file's name in front of any complaint about its content."""
+    try:
+        yield
+    except ValueError as error:
+        joint = "," if str(error).startswith("line ") else ":"
+        raise ValueError(f"{path}{joint} {error}") from None
+
+
+def suffix_of(path: Path) -> str:
+    """Return the suffix that tells a file's format, in lower case."""
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_text(path: Path, encoding: str) -> str:
+    """Return a file's text, without a byte-order mark."""
+    data = path.read_bytes()
+    try:
+        text = (gzip.decompress(data) if path.suffix.lower() == ".gz" else data).decode(encoding)
+    except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+        raise ValueError(f"cannot decompress it: {error}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise LineError(line, f"not {encoding} text; name its encoding with encoding=") from None
+    except LookupError:
+        raise ValueError(f"{encoding!r} is not a known value for encoding=") from None
+    if "\0" in text:
+        raise ValueError("it holds NUL characters; if it is text, name its encoding with encoding=")
+    return text.removeprefix("\ufeff")
+
+
+def to_names(texts: list[str]) -> Names:
+    """Return names as integers if every one is an integer in its plain spelling."""
+    return as_names(map(int, texts) if all(map(PLAIN_INTEGER.fullmatch, texts)) else texts)
+
+
+def quote(text: object) -> str:
+    """Show a piece of a file in a message, on one short line."""
+    shown = repr(text)
+    return shown if len(shown) <= 60 else shown[:57] + "..."

@@ -1,0 +1,107 @@
+"""Files with a row for each node: its name and its label."""
+
+import os
+import re
+from pathlib import Path
+
+import numpy as np
+
+from cdcore._inputs.names import as_names
+from cdcore._types import Integers, Names
+from cdcore.graph import GraphLike, as_graph, count
+from cdcore.io._csv import as_text, from_text, write_csv
+from cdcore.io._table import Layout, Table, plain
+from cdcore.io._text import LineError, naming_errors, quote, read_text
+from cdcore.partition import Partition
+
+NODE = re.compile(r"(node|vertex)(id|name)?|id|name")
+
+# The best first: in a node table from Gephi, `Label` is only the node's display name.
+LABELS = (
+    r"(community|cluster|class|group|modularityclass|membership|partition|truth)(id)?",
+    r"label|value|gt|category|department",
+)
+
+
+def read_labels(
+    path: str | os.PathLike[str],
+    graph: GraphLike,
+    *,
+    encoding: str = "utf-8",
+    header: bool | None = None,
+    separator: str | None = None,
+    comments: str | None = None,
+) -> Names:
+    """Read ``node label`` rows, and return the labels in the order of ``graph.nodes``.
+
+    Each node of the graph needs exactly one label, and a node that the graph lacks is an error.
+    The options are those of `read`.
+    """
+    path, nodes = Path(path), as_graph(graph).nodes.tolist()
+    positions = {str(node): position for position, node in enumerate(nodes)}
+    if len(positions) < len(nodes):
+        raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
+    with naming_errors(path):
+        layout = Layout(header, separator, None, comments)
+        table = Table(read_text(path, encoding), layout, _is_known_header, positions)
+        node_column, label_column = _columns(table)
+        (names,), (labels,) = table.names(node_column), table.names(label_column)
+        rows = _rows_of_nodes(table, names, labels, positions)
+        if rows.min(initial=0) < 0:
+            missing = count(int(np.count_nonzero(rows < 0)), "node")
+            raise ValueError(f"no label for {missing}, such as {quote(nodes[rows.argmin()])}")
+        return labels[rows]
+
+
+def write_labels(path: Path, partition: Partition) -> None:
+    """Write ``node,community`` rows, which `read_labels` reads back."""
+    names = partition.nodes.tolist()
+    cells = map(as_text, names) if partition.nodes.dtype == object else names
+    write_csv(path, ("node", "community"), zip(cells, partition.labels.tolist(), strict=True))
+
+
+def _named_columns(row: list[str]) -> tuple[int, int] | None:
+    names = [plain(name) for name in row]
+    nodes = [i for i, name in enumerate(names) if NODE.fullmatch(name)]
+    labels = [i for each in LABELS for i, name in enumerate(names) if re.fullmatch(each, name)]
+    return (nodes[0], labels[0]) if nodes and labels else None
+
+
+def _is_known_header(row: list[str]) -> bool:
+    return _named_columns(row) is not None
+
+
+def _columns(table: Table) -> tuple[int, int]:
+    """Find the columns of the nodes and of the labels."""
+    columns = _named_columns(table.header or [])
+    if columns is None:
+        skipped = int(table.header is not None and len(table.header) > 2 and not table.header[0])
+        columns = skipped, skipped + 1
+        extra = table.widths > skipped + 2
+        if extra.any():  # overlapping communities, or columns among which we cannot choose
+            index = int(extra.argmax())
+            raise LineError(
+                table.lines[index],
+                f"expected a node and one label, found {quote(table.row(index))}; a header with "
+                "the columns 'node' and 'community' picks two",
+            )
+    table.check_widths(max(columns) + 1, "a node and its label")
+    return columns
+
+
+def _rows_of_nodes(table: Table, names: Names, labels: Names, positions: dict[str, int]) -> Integers:
+    """Return the row of each node, or -1."""
+    texts = [str(name) for name in names.tolist()]
+    if not all(text in positions for text in texts):
+        texts = [from_text(text) if from_text(text) in positions else text for text in texts]
+    found = as_names([positions.get(text, -1) for text in texts])
+    if found.min(initial=0) < 0:
+        index = int(found.argmin())
+        raise LineError(table.lines[index], f"the graph has no node {quote(texts[index])}")
+    rows = np.full(len(positions), -1)
+    rows[found[::-1]] = np.arange(len(found))[::-1]
+    conflicts = labels[rows[found]] != labels
+    if conflicts.any():
+        index = int(conflicts.argmax())
+        raise LineError(table.lines[index], f"node {quote(texts[index])} already has another label")
+    return rows

@@ -1,0 +1,168 @@
+"""The result of every algorithm."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Set
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from cdcore._inputs.names import as_names, locate, sort_names
+from cdcore._kernels.labels import number_by_size
+from cdcore._types import Integers, Names, Positions, frozen
+from cdcore.graph import Graph, GraphLike, as_graph, count
+
+if TYPE_CHECKING:
+    from cdcore.dendrogram import Dendrogram
+
+LabelsLike: TypeAlias = "Partition | Mapping[Any, Any] | Iterable[Any]"
+"""A label of any type for each node in order, a dict by node name, or a list of sets of nodes."""
+
+
+class Partition:
+    """A community for each node of a graph.
+
+    Communities are numbered from 0 by descending size, and on a tie by their first node, so equal
+    groupings have equal labels. ``np.asarray(partition)`` gives the labels.
+
+    Parameters
+    ----------
+    graph
+        Anything that `Graph` takes.
+    labels
+        A label of any type for each of ``graph.nodes``, a dict from node to label, a list of sets
+        of nodes, or another partition of the same nodes.
+
+    Examples
+    --------
+    >>> found = Partition([("a", "b"), ("c", "d"), ("d", "e")], ["x", "x", "y", "y", "y"])
+    >>> found
+    <Partition: 2 communities of 5 nodes, modularity 0.4444>
+    >>> found.to_dict()
+    {'a': 1, 'b': 1, 'c': 0, 'd': 0, 'e': 0}
+    """
+
+    __slots__ = ("_dendrogram", "_graph", "_labels", "_modularity", "_sizes")
+
+    def __init__(self, graph: GraphLike, labels: LabelsLike) -> None:
+        graph = as_graph(graph)
+        self._fill(graph, label_codes(labels, graph.nodes, "the graph"), None)
+
+    @classmethod
+    def _of(
+        cls, graph: Graph, labels: Positions, dendrogram: Dendrogram | None = None
+    ) -> Partition:
+        """Wrap a kernel's labels, which need no checks."""
+        self = cls.__new__(cls)
+        self._fill(graph, labels, dendrogram)
+        return self
+
+    def _fill(self, graph: Graph, labels: Positions, dendrogram: Dendrogram | None) -> None:
+        self._graph = graph
+        self._labels, self._sizes = map(frozen, number_by_size(labels))
+        self._dendrogram = dendrogram
+        self._modularity: float | None = None
+
+    @property
+    def labels(self) -> Positions:
+        """The community of each node, as a read-only int32 array aligned with `nodes`."""
+        return self._labels
+
+    @property
+    def nodes(self) -> Names:
+        """The graph's node names."""
+        return self._graph.nodes
+
+    @property
+    def n_communities(self) -> int:
+        """The number of communities."""
+        return len(self._sizes)
+
+    @property
+    def sizes(self) -> Integers:
+        """The number of nodes in each community, in descending order."""
+        return self._sizes
+
+    @property
+    def modularity(self) -> float:
+        """Modularity at resolution 1, with the graph's weights."""
+        if self._modularity is None:
+            self._modularity = self._graph._csr.modularity(self._labels)
+        return self._modularity
+
+    @property
+    def dendrogram(self) -> Dendrogram | None:
+        """The hierarchy that this partition was cut from, if the method builds one."""
+        return self._dendrogram
+
+    @property
+    def communities(self) -> list[set[Any]]:
+        """The node names in each community, as a new list of sets."""
+        names = iter(self.nodes[self._labels.argsort(kind="stable")].tolist())
+        return [set(islice(names, size)) for size in self._sizes.tolist()]
+
+    def to_dict(self) -> dict[Any, int]:
+        """Return the community of each node name."""
+        return dict(zip(self.nodes.tolist(), self._labels.tolist(), strict=True))
+
+    def to_frame(self) -> Any:
+        """Return a pandas table with the columns ``node`` and ``community``."""
+        import pandas as pd
+
+        return pd.DataFrame({"node": self.nodes, "community": self._labels})
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self._labels, dtype, copy=copy)
+
+    def __len__(self) -> int:
+        return len(self._labels)
+
+    def __eq__(self, other: object) -> bool:
+        """Compare the nodes, their order and their labels."""
+        if not isinstance(other, Partition):
+            return NotImplemented
+        return np.array_equal(self._labels, other._labels) and np.array_equal(
+            self.nodes, other.nodes
+        )
+
+    def __hash__(self) -> int:
+        return hash(self._labels.tobytes())
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Partition._of, (self._graph, self._labels, self._dendrogram)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Partition: {count(self.n_communities, 'community', 'communities')} of "
+            f"{count(len(self), 'node')}, modularity {self.modularity:.4f}>"
+        )
+
+
+def split_labels(labels: LabelsLike) -> tuple[Names | None, Names]:
+    """Return the node names that labels carry, if any, and the labels as an array."""
+    if isinstance(labels, Partition):
+        return labels.nodes, labels.labels
+    if isinstance(labels, Mapping):
+        return as_names(labels.keys()), as_names(labels.values())
+    values = as_names(labels)
+    if values.dtype == object and len(values) and all(isinstance(each, Set) for each in values):
+        numbers = np.repeat(np.arange(len(values)), [len(each) for each in values])
+        return as_names(chain.from_iterable(values)), numbers
+    return None, values
+
+
+def align(names: Names | None, values: Names, nodes: Names, owner: str) -> Names:
+    """Put labels in the order of ``nodes``: by name if they carry names, or else as they are."""
+    if names is not None and names is not nodes:
+        locate(names, nodes, owner)
+        return values[locate(nodes, names, "the labels")]
+    if len(values) != len(nodes):
+        raise ValueError(f"there are {len(values):,} labels for the {len(nodes):,} nodes of {owner}")
+    return values
+
+
+def label_codes(labels: LabelsLike, nodes: Names, owner: str) -> Positions:
+    """Return each node's label as its place among the sorted labels."""
+    return sort_names([align(*split_labels(labels), nodes, owner)])[1][0]

@@ -1,0 +1,127 @@
+"""Operations on a label for each node. Labels lie between 0 and the number of nodes."""
+
+from libc.stdint cimport int64_t
+
+from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, rows_of, weight_of
+from runtime cimport pulse
+
+import numpy as np
+
+
+def number_by_first_node(const node_t[::1] labels):
+    """Renumber labels 0, 1, ... as they first occur. Returns them, and how many there are."""
+    result = np.empty(labels.shape[0], np.int32)
+    cdef node_t[::1] numbers = result
+    cdef node_t[::1] count_when_seen = np.zeros(labels.shape[0], np.int32)
+    cdef node_t node, seen, count = 0
+    with nogil:
+        for node in range(labels.shape[0]):
+            seen = count_when_seen[labels[node]]
+            count += seen == 0
+            seen = seen if seen else count
+            count_when_seen[labels[node]] = seen
+            numbers[node] = seen - 1
+    return result, count
+
+
+def number_by_size(const node_t[::1] labels):
+    """Renumber labels from the largest to the smallest, ties by first node. Returns sizes too."""
+    result, n_labels = number_by_first_node(labels)
+    sorted_sizes = np.empty(n_labels, np.int64)
+    cdef node_t[::1] numbers = result
+    cdef int64_t[::1] sizes = sorted_sizes
+    cdef node_t[::1] scratch = np.zeros(labels.shape[0] + sizes.shape[0] + 1, np.int32)
+    cdef node_t* size_then_rank = &scratch[0]
+    cdef node_t* next_rank = &scratch[sizes.shape[0]]  # for each size
+    cdef node_t node, label, size, largest = 0, rank = 0
+    with nogil:
+        for node in range(numbers.shape[0]):
+            size_then_rank[numbers[node]] += 1
+        for label in range(sizes.shape[0]):
+            next_rank[size_then_rank[label]] += 1
+            largest = max(largest, size_then_rank[label])
+        for size in range(largest, 0, -1):
+            next_rank[size], rank = rank, rank + next_rank[size]
+        for label in range(sizes.shape[0]):
+            size = size_then_rank[label]
+            size_then_rank[label] = next_rank[size]
+            sizes[next_rank[size]] = size
+            next_rank[size] += 1
+        for node in range(numbers.shape[0]):
+            numbers[node] = size_then_rank[numbers[node]]
+    return result, sorted_sizes
+
+
+def split_disconnected(graph, labels):
+    """Give each connected piece of each label the position of its first node."""
+    cdef Rows rows = rows_of(graph)
+    result = np.empty(rows.n_nodes, np.int32)
+    cdef node_t[::1] pieces = result
+    cdef node_t[::1] unreached = labels.copy()  # a node's label, until a search sets it to -1
+    cdef node_t[::1] scratch = np.zeros(2 * <Py_ssize_t> rows.n_nodes + 1, np.int32)
+    cdef node_t* remaining = &scratch[0]  # unreached nodes of each label
+    cdef node_t* queue = &scratch[rows.n_nodes]
+    cdef node_t root, node, neighbor, label, joins
+    cdef Py_ssize_t head, tail
+    cdef int64_t work_done = 0
+    cdef arc_t arc
+    with nogil:
+        for node in range(rows.n_nodes):
+            remaining[unreached[node]] += 1
+        for root in range(rows.n_nodes):
+            label = unreached[root]
+            if label < 0:
+                continue
+            unreached[root] = -1
+            queue[0] = root
+            head, tail = 0, 1
+            # In a dense community the search has found every member long before it runs dry.
+            while head < tail < remaining[label]:
+                node = queue[head]
+                head += 1
+                if head + 2 < tail:
+                    prefetch(rows.offsets + queue[head + 2])
+                    prefetch_row(&rows, queue[head + 1])
+                for arc in range(rows.offsets[node], rows.offsets[node + 1]):
+                    neighbor = rows.neighbors[arc]
+                    joins = unreached[neighbor] == label
+                    unreached[neighbor] |= -joins
+                    queue[tail] = neighbor
+                    tail += joins
+                pulse(&work_done, rows.offsets[node + 1] - rows.offsets[node])
+            remaining[label] -= tail
+            for head in range(tail):
+                pieces[queue[head]] = root
+    return result
+
+
+def label_weights(graph, const node_t[::1] labels, node_t n_labels):
+    """For each label, the weight of the edges that leave it, and its summed degree."""
+    cdef Rows rows = rows_of(graph)
+    result = np.zeros((2, n_labels))
+    cdef double[:, ::1] sums = result
+    cdef node_t node, label
+    cdef int64_t work_done = 0
+    cdef double leaving
+    cdef arc_t arc
+    with nogil:
+        for node in range(rows.n_nodes):
+            label = labels[node]
+            leaving = 0
+            for arc in range(rows.offsets[node], rows.offsets[node + 1]):
+                leaving += weight_of(&rows, arc) * (labels[rows.neighbors[arc]] != label)
+            sums[0, label] += leaving
+            sums[1, label] += rows.degrees[node]
+            pulse(&work_done, rows.offsets[node + 1] - rows.offsets[node])
+    return result
+
+
+def labels_after(const node_t[:, ::1] merges, node_t n_nodes):
+    """Each node's label once every (kept, absorbed) pair has been merged, from singletons."""
+    result = np.arange(n_nodes, dtype=np.int32)
+    cdef node_t[::1] labels = result
+    cdef Py_ssize_t step
+    with nogil:
+        for step in reversed(range(merges.shape[0])):
+            labels[merges[step, 1]] = labels[merges[step, 0]]
+    return result

@@ -1,0 +1,325 @@
+"""Merging communities by their gain in modularity.
+
+Greedy merging is lazy. A merge rewrites the row of the merged community alone; its neighbours
+keep their old links, which `owner` resolves when they are next read. Each pair is watched by the
+end that changed last, and the heap holds one rank for each community: that of the best pair it
+watches. A pair can only lose gain until a merge hands it to a new watcher, so a stale rank is an
+upper bound, and is checked when it reaches the top.
+"""
+
+cimport cython
+from libc.math cimport INFINITY
+from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.stdlib cimport free
+
+from gain cimport gain_of, is_gain, name_in, name_mask, rank_of
+from hub cimport Hub, Line, hub_catch_up, hub_leaf, hub_new, hub_play_all, hub_rank, hub_replay
+from rows cimport Rows, arc_t, node_t, prefetch, row_length, rows_of, weight_of
+from runtime cimport allocate, pulse
+from tally cimport Weight, tally_add
+
+import numpy as np
+
+cdef enum:
+    # Stamps beyond any step. A hub watches all its pairs, and nobody watches an absorbed community.
+    HUB = 0x7FFFFFFE
+    ABSORBED = 0x7FFFFFFF
+
+
+cdef packed struct Link:
+    double weight
+    node_t neighbor
+
+
+cdef struct Community:
+    double degree
+    int32_t stamp       # when it last changed; it watches the neighbours with lower stamps
+    node_t partner      # the best of those, when it last looked
+    Link* links         # NULL for a hub
+    Hub* hub
+    node_t n_links
+    node_t capacity     # of `links` if they have an allocation of their own, or else 0
+    node_t next_member  # members form a ring
+    float size          # summed lengths of the members' first rows
+
+
+@cython.final
+cdef class Merger:
+    """Clauset, Newman and Moore's greedy merging, from one community for each node.
+
+    A row of at least `hub_links` links becomes a hub when it absorbs one `hub_ratio` times shorter.
+    """
+
+    cdef readonly object merges  # (kept, absorbed) for each step
+    cdef readonly node_t n_merges
+    cdef node_t[:, ::1] log
+    cdef node_t n_nodes
+    cdef int64_t hub_links, hub_ratio, work_done
+    cdef double pull_per_degree
+    cdef uint64_t mask
+    cdef Community* communities
+    cdef Link* first_links
+    cdef node_t* owner
+    cdef uint64_t* heap  # a tournament: community c is at n_nodes + c, and the winner at 1
+    cdef Weight* slots
+    cdef node_t* touched
+
+    def __init__(self, graph, double resolution, int64_t hub_links=256, int64_t hub_ratio=32):
+        cdef Rows rows = rows_of(graph)
+        self.log = self.merges = np.empty((rows.n_nodes, 2), np.int32)
+        self.hub_links = hub_links
+        self.hub_ratio = hub_ratio
+        self.pull_per_degree = resolution / rows.volume if rows.volume else 0
+        self.mask = name_mask(rows.n_nodes)
+        self.communities = <Community*> allocate(rows.n_nodes, sizeof(Community))
+        self.n_nodes = rows.n_nodes
+        self.first_links = <Link*> allocate(rows.offsets[rows.n_nodes], sizeof(Link))
+        self.owner = <node_t*> allocate(rows.n_nodes, sizeof(node_t))
+        self.heap = <uint64_t*> allocate(2 * <size_t> rows.n_nodes + 1, sizeof(uint64_t))
+        self.slots = <Weight*> allocate(rows.n_nodes, sizeof(Weight))
+        self.touched = <node_t*> allocate(rows.n_nodes, sizeof(node_t))
+        with nogil:
+            self.start(&rows)
+
+    def __dealloc__(self):
+        cdef node_t name
+        for name in range(self.n_nodes):
+            release_row(&self.communities[name])
+        free(self.communities)
+        free(self.first_links)
+        free(self.owner)
+        free(self.heap)
+        free(self.slots)
+        free(self.touched)
+
+    def advance(self, int64_t n_steps, bint gains_only):
+        """Make up to `n_steps` merges of adjacent communities. Returns whether more may follow."""
+        cdef int64_t last = self.n_merges + n_steps
+        cdef node_t name, partner
+        with nogil:
+            while self.n_merges < last:
+                if self.heap[1] == 0 or (gains_only and not is_gain(self.heap[1], self.mask)):
+                    break
+                name = name_in(self.heap[1], self.mask)
+                partner = self.communities[name].partner
+                if self.is_current(name):
+                    self.merge(name, partner)
+                else:
+                    self.post(name, self.find_partner(name))
+                pulse(&self.work_done, 32)
+        return self.n_merges == last
+
+    cdef int start(self, const Rows* rows) except -1 nogil:
+        cdef Community* community
+        cdef node_t name
+        cdef int64_t place
+        cdef arc_t arc
+        for name in range(self.n_nodes):
+            community = &self.communities[name]
+            community.degree = rows.degrees[name]
+            community.stamp = -name
+            community.links = self.first_links + rows.offsets[name]
+            community.size = community.n_links = row_length(rows, name)
+            community.next_member = self.owner[name] = name
+        for name in range(self.n_nodes):
+            for arc in range(rows.offsets[name], rows.offsets[name + 1]):
+                self.first_links[arc] = Link(weight_of(rows, arc), rows.neighbors[arc])
+            self.heap[<int64_t> self.n_nodes + name] = self.find_partner(name)
+            pulse(&self.work_done, 1)
+        for place in range(self.n_nodes - 1, 0, -1):
+            self.heap[place] = max(self.heap[2 * place], self.heap[2 * place + 1])
+        return 0
+
+    cdef inline void post(self, node_t name, uint64_t rank) noexcept nogil:
+        """Set a community's rank. The path to the top is known ahead, so nothing is mispredicted."""
+        cdef uint64_t* heap = self.heap
+        cdef int64_t place = <int64_t> self.n_nodes + name
+        while place > 1:
+            heap[place] = rank
+            rank = max(rank, heap[place ^ 1])
+            place >>= 1
+        heap[1] = rank
+
+    cdef inline bint is_current(self, node_t name) noexcept nogil:
+        """Whether the partner is as it was when the community was ranked."""
+        cdef Community* community = &self.communities[name]
+        if community.hub:
+            return self.is_current_line(&community.hub.tree[1])
+        return self.communities[community.partner].stamp < community.stamp
+
+    cdef inline bint is_current_line(self, const Line* line) noexcept nogil:
+        cdef Community* other = &self.communities[line.neighbor]
+        return other.stamp != ABSORBED and other.degree == line.degree
+
+    cdef inline uint64_t find_partner(self, node_t name) noexcept nogil:
+        """Find the best pair that a community watches, and return its rank, or 0 if none."""
+        cdef Community* communities = self.communities
+        cdef Community* community = &communities[name]
+        cdef double pull = community.degree * self.pull_per_degree, gain
+        cdef uint64_t best = 0, watched, mask = self.mask
+        cdef node_t i, other
+        if community.hub:
+            best = self.best_line(community.hub)
+        for i in range(community.n_links):
+            other = community.links[i].neighbor
+            gain = gain_of(community.links[i].weight, pull * communities[other].degree)
+            watched = 0 - <uint64_t> (communities[other].stamp < community.stamp)
+            best = max(best, rank_of(gain, other, mask) & watched)
+        self.work_done += community.n_links
+        community.partner = name_in(best, mask)
+        return (best | mask) - name if best else 0
+
+    cdef uint64_t best_line(self, Hub* hub) noexcept nogil:
+        """Correct a hub's winning line until it is current, and return its rank, or 0 if none."""
+        cdef Community* other
+        cdef Line* leaf
+        while hub.tree[1].weight != -INFINITY:
+            if self.is_current_line(&hub.tree[1]):
+                return hub_rank(hub, &hub.tree[1])
+            leaf = hub_leaf(hub, hub.tree[1].neighbor)
+            other = &self.communities[leaf.neighbor]
+            if other.stamp == ABSORBED:
+                leaf.weight, leaf.degree = -INFINITY, 0
+            else:
+                leaf.degree = other.degree
+            hub_replay(hub, leaf)
+        return 0
+
+    cdef int merge(self, node_t kept, node_t absorbed) except -1 nogil:
+        if self.communities[kept].size < self.communities[absorbed].size:
+            kept, absorbed = absorbed, kept
+        cdef Community* large = &self.communities[kept]
+        cdef Community* small = &self.communities[absorbed]
+        cdef Py_ssize_t i, n_touched
+        cdef node_t other
+
+        # A hub's lines are exact for the living, so it is read before anyone's name changes.
+        n_touched = self.gather(small, 0)
+        self.absorb(kept, absorbed)
+        for i in range(n_touched):
+            other = self.touched[i]
+            if self.communities[other].hub and other != kept:
+                self.strengthen(other, kept, self.slots[other].total)
+                self.post(other, self.find_partner(other))
+
+        if large.hub:
+            large.hub.pull = large.degree * self.pull_per_degree
+            hub_catch_up(large.hub, 1)
+            for i in range(n_touched):
+                other = self.touched[i]
+                if other != kept and other != absorbed:
+                    self.strengthen(kept, other, self.slots[other].total)
+                self.slots[other].total = 0
+        else:
+            self.store_links(kept, absorbed, self.gather(large, n_touched))
+            if large.n_links >= max(self.hub_links, self.hub_ratio * n_touched):
+                self.make_hub(kept)
+        self.post(absorbed, 0)
+        self.post(kept, self.find_partner(kept))
+        return 0
+
+    cdef inline void absorb(self, node_t kept, node_t absorbed) noexcept nogil:
+        """Do the bookkeeping of a merge: everything but the links."""
+        cdef Community* large = &self.communities[kept]
+        cdef Community* small = &self.communities[absorbed]
+        cdef node_t member = absorbed
+        while self.owner[member] != kept:
+            self.owner[member] = kept
+            member = self.communities[member].next_member
+        large.next_member, small.next_member = small.next_member, large.next_member
+        large.degree += small.degree
+        large.size += small.size
+        self.log[self.n_merges, 0] = kept
+        self.log[self.n_merges, 1] = absorbed
+        self.n_merges += 1
+        large.stamp = HUB if large.hub else self.n_merges
+        small.stamp = ABSORBED
+        release_row(small)
+
+    cdef inline Py_ssize_t gather(self, Community* community, Py_ssize_t n_touched) noexcept nogil:
+        """Add a community's links to the tally, under their present names."""
+        cdef Weight* slots = self.slots
+        cdef node_t* touched = self.touched
+        cdef const node_t* owner = self.owner
+        cdef const Link* links = community.links
+        cdef const Line* line
+        cdef double weight
+        cdef int64_t i
+        for i in range(community.n_links):
+            weight = links[i].weight
+            n_touched = tally_add(slots, touched, n_touched, owner[links[i].neighbor], weight)
+        if community.hub:
+            for i in range(community.hub.n_leaves):
+                line = &community.hub.leaves[i]
+                if self.communities[line.neighbor].stamp != ABSORBED:
+                    weight = line.weight
+                    n_touched = tally_add(slots, touched, n_touched, line.neighbor, weight)
+        return n_touched
+
+    cdef inline int store_links(
+        self, node_t kept, node_t absorbed, Py_ssize_t n_touched
+    ) except -1 nogil:
+        """Empty the tally into the row of a merged community."""
+        cdef Community* community = &self.communities[kept]
+        cdef node_t other, n_links = 0
+        cdef Py_ssize_t i, room = min(2 * n_touched, self.n_nodes)
+        if n_touched > max(community.capacity, community.n_links):
+            release_row(community)
+            community.links = <Link*> allocate(room, sizeof(Link))
+            community.capacity = <node_t> room
+        cdef Link* links = community.links
+        for i in range(n_touched):
+            other = self.touched[i]
+            links[n_links] = Link(self.slots[other].total, other)
+            self.slots[other].total = 0
+            n_links += (other != kept) & (other != absorbed)
+        community.n_links = n_links
+        return 0
+
+    cdef int make_hub(self, node_t name) except -1 nogil:
+        """Index a row that has just been stored, or rebuild a hub that is full."""
+        cdef Community* community = &self.communities[name]
+        cdef Hub* old = community.hub
+        cdef int64_t i, n_lines = community.n_links
+        if old:
+            for i in range(old.n_leaves):
+                n_lines += self.communities[old.leaves[i].neighbor].stamp != ABSORBED
+        cdef Hub* hub = hub_new(
+            2 * n_lines + 2, community.degree * self.pull_per_degree, self.mask
+        )
+        for i in range(community.n_links):
+            self.add_line(hub, community.links[i].neighbor, community.links[i].weight)
+        if old:
+            for i in range(old.n_leaves):
+                if self.communities[old.leaves[i].neighbor].stamp != ABSORBED:
+                    self.add_line(hub, old.leaves[i].neighbor, old.leaves[i].weight)
+        hub_play_all(hub)
+        release_row(community)
+        community.hub = hub
+        community.stamp = HUB
+        return 0
+
+    cdef inline Line* add_line(self, Hub* hub, node_t neighbor, double weight) noexcept nogil:
+        cdef Line* leaf = hub_leaf(hub, neighbor)
+        leaf.weight += weight
+        leaf.degree = self.communities[neighbor].degree
+        return leaf
+
+    cdef inline int strengthen(self, node_t name, node_t neighbor, double weight) except -1 nogil:
+        """Add weight between a hub and a neighbour."""
+        cdef Community* community = &self.communities[name]
+        if community.hub.n_leaves == community.hub.capacity:
+            self.make_hub(name)
+        hub_replay(community.hub, self.add_line(community.hub, neighbor, weight))
+        self.work_done += 16
+        return 0
+
+
+cdef inline void release_row(Community* community) noexcept nogil:
+    if community.capacity:
+        free(community.links)
+    if community.hub:
+        free(community.hub)
+    community.links = NULL
+    community.hub = NULL
+    community.n_links = community.capacity = 0

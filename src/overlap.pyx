@@ -1,0 +1,182 @@
+"""Sums over the common neighbours of the two ends of each edge.
+
+Each edge is handled by the end with the longer row. That end spreads its row over a dense array,
+and the other end's row is summed against it without a branch. An edge costs the smaller of its
+two degrees, and belongs to one block, so threads never write to the same place.
+"""
+
+cimport cython
+from libc.math cimport sqrt
+from libc.stdint cimport int64_t, uint8_t
+from libc.stdlib cimport free
+
+from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, row_length, rows_of
+from runtime cimport allocate, pulse
+
+import numpy as np
+
+
+def closed_rows(graph):
+    """For each node, the mean weight of its edges, and the norm of its row with that added."""
+    cdef Rows rows = rows_of(graph)
+    result = np.ones((rows.n_nodes, 2))
+    cdef double[:, ::1] closed = result
+    cdef double total, squares, mean
+    cdef int64_t work_done = 0
+    cdef node_t node, length
+    cdef arc_t arc
+    with nogil:
+        for node in range(rows.n_nodes):
+            length = row_length(&rows, node)
+            if rows.weights and length:
+                total = squares = 0
+                for arc in range(rows.offsets[node], rows.offsets[node + 1]):
+                    total += rows.weights[arc]
+                    squares += rows.weights[arc] * rows.weights[arc]
+                mean = total / length
+                closed[node, 0] = mean
+                closed[node, 1] = sqrt(squares + mean * mean)
+            else:
+                closed[node, 1] = sqrt(length + 1.0)
+            pulse(&work_done, length)
+    return result
+
+
+@cython.final
+cdef class Overlap:
+    """One thread's scratch space. All threads share the arrays, which have a value for each arc.
+
+    `twins` passes a note from `similarity` to `density`: for an arc handled from its source, the
+    place of its reverse in the other row, plus 1, and negated if the edge is in no triangle.
+    """
+
+    cdef object graph
+    cdef Rows rows
+    cdef node_t[::1] twins
+    cdef double[::1] similarities
+    cdef double* spread
+    cdef uint8_t* marked
+    cdef node_t* handled
+
+    def __init__(self, graph, twins, similarities):
+        self.graph = graph
+        self.rows = rows_of(graph)
+        self.twins = twins
+        self.similarities = similarities
+        self.spread = <double*> allocate(self.rows.n_nodes, sizeof(double))
+        self.marked = <uint8_t*> allocate(self.rows.n_nodes, sizeof(uint8_t))
+        self.handled = <node_t*> allocate(self.rows.n_nodes, sizeof(node_t))
+
+    def __dealloc__(self):
+        free(self.spread)
+        free(self.marked)
+        free(self.handled)
+
+    def similarity(self, node_t start, node_t stop, const double[:, ::1] closed):
+        """Fill in the structural similarity of the edges that a range of nodes handles."""
+        cdef Rows rows = self.rows
+        cdef Py_ssize_t i, n_handled
+        cdef node_t node, other, place
+        cdef double shared, value
+        cdef arc_t arc
+        with nogil:
+            for node in range(start, stop):
+                n_handled = self.find_handled(node)
+                self.spread_row(node, rows.weights)
+                for i in range(n_handled):
+                    arc = rows.offsets[node] + self.handled[i]
+                    other = rows.neighbors[arc]
+                    shared = self.dot_product(other, node, &place)
+                    self.twins[arc] = place + 1 if shared else -place - 1
+                    if rows.weights:
+                        shared += rows.weights[arc] * (closed[node, 0] + closed[other, 0])
+                    else:
+                        shared += 2
+                    value = min(shared / (closed[node, 1] * closed[other, 1]), 1.0)
+                    self.similarities[arc] = self.similarities[rows.offsets[other] + place] = value
+                self.clear_row(node)
+
+    def density(self, node_t start, node_t stop, double[::1] densities):
+        """Fill in the neighbourhood density of the same edges, once every similarity is known."""
+        cdef Rows rows = self.rows
+        cdef node_t node, other, twin
+        cdef Py_ssize_t i, n_handled
+        cdef double value
+        cdef arc_t arc
+        with nogil:
+            for node in range(start, stop):
+                n_handled = self.find_handled(node)
+                self.spread_row(node, &self.similarities[0])
+                for i in range(n_handled):
+                    arc = rows.offsets[node] + self.handled[i]
+                    other = rows.neighbors[arc]
+                    twin = self.twins[arc]
+                    value = 2 + 2 * self.similarities[arc]  # the terms of the edge's own ends
+                    if twin > 0:
+                        value += self.sum_over_common(other)
+                    if rows.weights:
+                        value *= rows.weights[arc]
+                    twin = max(twin, -twin) - 1
+                    densities[arc] = densities[rows.offsets[other] + twin] = value
+                self.clear_row(node)
+
+    cdef inline Py_ssize_t find_handled(self, node_t node) noexcept nogil:
+        """List the places in a node's row of the edges that it handles, and return their number."""
+        cdef const node_t* neighbors = self.rows.neighbors + self.rows.offsets[node]
+        cdef node_t place, other, length = row_length(&self.rows, node)
+        cdef Py_ssize_t n_handled = 0
+        for place in range(length):
+            other = neighbors[place]
+            self.handled[n_handled] = place
+            n_handled += row_length(&self.rows, other) < length + (other < node)
+        for place in range(n_handled):
+            prefetch_row(&self.rows, neighbors[self.handled[place]])
+        return n_handled
+
+    cdef inline void spread_row(self, node_t node, const double* values) noexcept nogil:
+        cdef const node_t* neighbors = self.rows.neighbors
+        cdef uint8_t* marked = self.marked
+        cdef double* spread = self.spread
+        cdef arc_t arc
+        for arc in range(self.rows.offsets[node], self.rows.offsets[node + 1]):
+            marked[neighbors[arc]] = True
+            if values:
+                spread[neighbors[arc]] = values[arc]
+
+    cdef inline void clear_row(self, node_t node) noexcept nogil:
+        cdef const node_t* neighbors = self.rows.neighbors
+        cdef uint8_t* marked = self.marked
+        cdef double* spread = self.spread
+        cdef arc_t arc
+        for arc in range(self.rows.offsets[node], self.rows.offsets[node + 1]):
+            marked[neighbors[arc]] = False
+            spread[neighbors[arc]] = 0
+
+    cdef inline double dot_product(self, node_t other, node_t node, node_t* place) noexcept nogil:
+        """Multiply a row by the spread row of `node`, and find the place of `node` in it."""
+        cdef const node_t* neighbors = self.rows.neighbors
+        cdef const double* weights = self.rows.weights
+        cdef arc_t arc, start = self.rows.offsets[other], stop = self.rows.offsets[other + 1]
+        cdef node_t count = 0, n_before = 0
+        cdef double total = 0
+        if weights:
+            for arc in range(start, stop):
+                total += self.spread[neighbors[arc]] * weights[arc]
+                n_before += neighbors[arc] < node
+        else:
+            for arc in range(start, stop):
+                count += self.marked[neighbors[arc]]
+                n_before += neighbors[arc] < node
+            total = count
+        place[0] = n_before
+        return total
+
+    cdef inline double sum_over_common(self, node_t other) noexcept nogil:
+        """Add the similarities in a row and in the spread row, where both have one."""
+        cdef const node_t* neighbors = self.rows.neighbors
+        cdef const double* similarities = &self.similarities[0]
+        cdef double total = 0
+        cdef arc_t arc
+        for arc in range(self.rows.offsets[other], self.rows.offsets[other + 1]):
+            total += self.spread[neighbors[arc]] + self.marked[neighbors[arc]] * similarities[arc]
+        return total

@@ -1,0 +1,70 @@
+# The numeric types of every kernel, and a graph as kernels see it.
+
+from libc.stdint cimport int32_t, int64_t
+
+ctypedef int32_t node_t  # a node's position, or a label
+ctypedef int64_t arc_t   # a position in `neighbors`; each edge is two arcs
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    #define cdcore_prefetch(address) __builtin_prefetch(address)
+    #else
+    #define cdcore_prefetch(address) ((void) 0)
+    #endif
+    """
+    void prefetch "cdcore_prefetch"(const void* address) noexcept nogil
+
+
+# Pointers into a cdcore._csr.Csr, which must outlive them.
+cdef struct Rows:
+    node_t n_nodes
+    const arc_t* offsets
+    const node_t* neighbors
+    const double* weights  # NULL when every edge weighs 1
+    const double* loops    # NULL when there are none
+    const double* degrees
+    double volume
+
+
+cdef inline const double* optional_values(const double[::1] values) except? NULL:
+    if values is None or values.shape[0] == 0:
+        return NULL
+    return &values[0]
+
+
+cdef inline Rows rows_of(graph) except *:
+    cdef const arc_t[::1] offsets = graph.offsets
+    cdef const node_t[::1] neighbors = graph.neighbors
+    cdef Rows rows
+    rows.n_nodes = <node_t> (offsets.shape[0] - 1)
+    rows.offsets = &offsets[0]
+    rows.neighbors = &neighbors[0] if neighbors.shape[0] else NULL
+    rows.weights = optional_values(graph.weights)
+    rows.loops = optional_values(graph.loops)
+    rows.degrees = optional_values(graph.degrees)
+    rows.volume = graph.volume
+    return rows
+
+
+cdef inline node_t row_length(const Rows* rows, node_t node) noexcept nogil:
+    return <node_t> (rows.offsets[node + 1] - rows.offsets[node])
+
+
+cdef inline double weight_of(const Rows* rows, arc_t arc) noexcept nogil:
+    return rows.weights[arc] if rows.weights else 1.0
+
+
+cdef inline double loop_of(const Rows* rows, node_t node) noexcept nogil:
+    return rows.loops[node] if rows.loops else 0.0
+
+
+cdef inline void prefetch_row(const Rows* rows, node_t node) noexcept nogil:
+    """Start loading a row that is visited out of storage order."""
+    cdef arc_t arc = rows.offsets[node]
+    prefetch(rows.neighbors + arc)
+    prefetch(rows.neighbors + arc + 16)
+    if rows.weights:
+        prefetch(rows.weights + arc)
+        prefetch(rows.weights + arc + 8)
+        prefetch(rows.weights + arc + 16)

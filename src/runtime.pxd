@@ -1,0 +1,41 @@
+# What a kernel needs from the interpreter while it runs without the GIL: Ctrl-C and MemoryError.
+
+from cpython.exc cimport PyErr_CheckSignals
+from libc.stdint cimport int64_t
+from libc.stdlib cimport calloc
+
+cdef enum:
+    PULSE_INTERVAL = 1 << 21  # units of work; some tens of milliseconds if each misses the cache
+
+
+cdef inline int check_signals() except -1 with gil:
+    return PyErr_CheckSignals()
+
+
+cdef inline int pulse(int64_t* work_done, int64_t work) except -1 nogil:
+    """Count work, and let a pending Ctrl-C raise now and then."""
+    work_done[0] += work
+    if work_done[0] >= PULSE_INTERVAL:
+        work_done[0] = 0
+        check_signals()
+    return 0
+
+
+cdef inline int share_interpreter(int64_t step) except -1:
+    """In a loop that holds the GIL, let other threads run and a pending Ctrl-C raise now and then."""
+    if step & 0xFFFF == 0xFFFF:
+        with nogil:
+            check_signals()
+    return 0
+
+
+cdef inline int out_of_memory() except -1 with gil:
+    raise MemoryError
+
+
+cdef inline void* allocate(size_t count, size_t size) except NULL nogil:
+    """Zeroed memory for `count` items and a spare one, which branch-free appends write to."""
+    cdef void* memory = calloc(count + 1, size)
+    if memory == NULL:
+        out_of_memory()
+    return memory
