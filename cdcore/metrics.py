@@ -84,18 +84,10 @@ def accuracy(truth: LabelsLike, found: LabelsLike) -> float:
     >>> round(accuracy([0, 0, 0, 1, 1, 1], [0, 0, 1, 2, 2, 2]), 3)
     0.833
     """
-    from scipy.sparse import coo_array, eye_array, hstack
-    from scipy.sparse.csgraph import min_weight_full_bipartite_matching
+    from cdcore._matching import heaviest_matching  # imports SciPy's graph routines
 
-    rows, columns = sorted(_paired_codes(truth, found), key=lambda codes: codes.max(initial=0))
-    if not len(rows):
-        return 1.0
-    overlaps = coo_array((np.ones(len(rows)), (rows, columns))).tocsr()
-    # The solver pairs every row, so each gets a spare column; adding 1 keeps the two comparable.
-    overlaps.data += 1
-    choices = hstack((overlaps, eye_array(overlaps.shape[0])), format="csr")
-    pairs = min_weight_full_bipartite_matching(choices, maximize=True)
-    return float((choices[pairs] - 1).sum() / len(rows))
+    rows, columns = _paired_codes(truth, found)
+    return heaviest_matching(rows, columns) / len(rows) if len(rows) else 1.0
 
 
 def _score(name: str, truth: LabelsLike, found: LabelsLike) -> float:

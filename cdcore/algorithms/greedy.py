@@ -74,6 +74,8 @@ def merge_greedily(graph: Csr, runner: Runner) -> Positions:
 
 def _advance(merger: Merger, runner: Runner, *, gains_only: bool) -> Positions:
     """Merge as far as possible, and return all the (kept, absorbed) pairs so far."""
-    while merger.advance(MERGES_PER_REPORT, gains_only):
+    more = True
+    while more:
+        more = merger.advance(MERGES_PER_REPORT, gains_only)
         runner.report("merging", merger.n_merges, len(merger.merges))
     return merger.merges[: merger.n_merges]

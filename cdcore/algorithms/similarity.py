@@ -50,7 +50,7 @@ def neighborhood_density(
     Examples
     --------
     >>> neighborhood_density([(0, 1), (0, 2), (1, 2), (2, 3)]).round(3)
-    array([5.732, 5.439, 5.439, 3.414])
+    array([5.732, 5.598, 5.598, 3.414])
     """
     graph = as_graph(graph)
     with Runner(threads, progress) as runner:

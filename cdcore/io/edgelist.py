@@ -4,7 +4,7 @@ import re
 
 from cdcore._inputs.edges import from_arrays
 from cdcore._inputs.parts import Parts, Repeats, check_weights
-from cdcore.io._table import NUMBER, Layout, Table, plain
+from cdcore.io._table import NUMBER, SAMPLE_ROWS, Layout, Table, plain
 from cdcore.io._text import LineError, quote
 
 SOURCE = re.compile(r"(source|src|from|start|origin)(node)?(id|name)?|(node|vertex|id)(id)?[1a]")
@@ -71,23 +71,34 @@ def _weight_column(table: Table, weight: str, target: int) -> int | None:
                 return column
     if _named_ends(names):
         return None  # a header that we understand would have named a weight
-    return target + 1 if any(map(NUMBER.fullmatch, table.sample(target + 1))) else None
+    third = table.sample(target + 1)
+    is_numeric = any(NUMBER.fullmatch(each) or plain(each) in ("nan", "inf") for each in third)
+    return target + 1 if is_numeric else None
 
 
 def _refuse_other_shapes(table: Table) -> None:
     """Refuse the tables whose first two columns could be mistaken for edges."""
-    header, first = table.header, table.row(0)
-    if header and len(header) > 2 and header[1:201] == table.sample(0):
+    if _is_matrix(table):
         raise ValueError("this is an adjacency matrix, not a list of edges")
-    if header:
+    if table.header:
         return
-    if len(first) == len(table) > 4 and (table.widths == len(table)).all():
-        raise ValueError("this is an adjacency matrix, not a list of edges")
+    first = table.row(0)
     uneven = table.widths != table.widths[0]
     if uneven.any():
         index = int(uneven.argmax()) if len(first) > 1 else 0
         expected = f"{len(first)} fields as on line {table.lines[0]}" if index else "two nodes"
         raise LineError(table.lines[index], f"expected {expected}, found {quote(table.row(index))}")
+
+
+def _is_matrix(table: Table) -> bool:
+    size = len(table)
+    if table.header:
+        labelled = size > 1 and table.header[1 : SAMPLE_ROWS + 1] == table.sample(0)
+        return labelled and table.header != ["", "0", "1"]  # two rows of edges, from pandas
+    if size < 4 or (table.widths != size).any() or not all(map(NUMBER.fullmatch, table.row(0))):
+        return False
+    # Four edges may have a weight and a time each; a matrix has one value on its diagonal.
+    return size > 4 or len({table.row(i)[i] for i in range(size)}) == 1
 
 
 def _extract_attribute(text: str, weight: str | None) -> str:

@@ -1,0 +1,92 @@
+import igraph
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cdcore
+from cdcore._kernels.merging import Merger
+from tests.graphs import BRIDGED, HALVES, cycle, graphs, public, reweighted, star
+from tests.reference.basics import adjacency, merge_gains, merged
+
+
+@given(graph=graphs(weights=["real"]))
+def test_merges_equal_igraphs_while_those_are_greedy(graph):
+    peer = igraph.Graph(graph.n_nodes, graph.edges().tolist())
+    theirs = peer.community_fastgreedy(graph.edge_weights().tolist()).merges
+    ours = cdcore.greedy_modularity(graph).dendrogram.to_linkage()[:, :2].astype(int).tolist()
+    labels = list(range(graph.n_nodes))
+    for step, (pair, expected) in enumerate(zip(ours, map(sorted, theirs), strict=False)):
+        if pair != expected:
+            # igraph 1.0 now and then passes over the pair with the largest gain.
+            gains = merge_gains(adjacency(graph), labels)
+            assert gains[tuple(pair)] > gains[tuple(expected)]
+            break
+        labels = [graph.n_nodes + step if label in pair else label for label in labels]
+
+
+@pytest.mark.parametrize("name", ["LFR", "a few hubs"])
+def test_communities_equal_networkxs_where_hubs_form(name):
+    random = np.random.default_rng(0)
+    if name == "LFR":
+        graph, _ = cdcore.lfr(1500, 0.5, average_degree=8)
+    else:
+        graph = cdcore.Graph.from_edges(np.arange(2000) // 2 + 9, random.zipf(1.5, 2000) % 9)
+    graph = reweighted(graph, random.uniform(0.9, 1.1, graph.n_edges))
+    network = nx.from_scipy_sparse_array(graph.to_scipy())
+    expected = nx.community.greedy_modularity_communities(network, weight="weight")
+    assert cdcore.greedy_modularity(graph) == cdcore.Partition(graph, expected)
+
+
+@pytest.mark.parametrize("hubs", [(256, 32), (4, 1), (0, 0)])
+@given(graph=graphs(), resolution=st.sampled_from([1, 0, 0.3, 4]))
+def test_each_merge_has_the_largest_gain(hubs, graph, resolution):
+    merger = Merger(graph._csr, resolution, *hubs)
+    merger.advance(graph.n_nodes, False)
+    rows, labels = adjacency(graph), list(range(graph.n_nodes))
+    for kept, absorbed in merger.merges[: merger.n_merges].tolist():
+        gains = merge_gains(rows, labels, resolution)
+        assert gains[min(kept, absorbed), max(kept, absorbed)] >= max(gains.values()) - 1e-9
+        labels = merged(labels, kept, absorbed)
+    assert not merge_gains(rows, labels)
+
+
+@pytest.mark.parametrize("scale", [None, 1e-320, 1e-12, 1e12, 1e308])
+def test_two_triangles_at_any_scale(scale):
+    found = cdcore.greedy_modularity([(*edge, scale) if scale else edge for edge in BRIDGED])
+    assert found.communities == HALVES
+    assert found.modularity == pytest.approx(5 / 14)
+
+
+def test_rounding_is_no_gain():
+    found = cdcore.greedy_modularity([(*edge, 0.1) for edge in cycle(6)])
+    assert found.modularity == pytest.approx(1 / 6)
+
+
+def test_a_heavy_bridge():
+    found = cdcore.greedy_modularity([(u, v, 10 if (u, v) == (2, 3) else 1) for u, v in BRIDGED])
+    assert found.communities == [{0, 1}, {2, 3}, {4, 5}]
+    assert found.modularity == pytest.approx(0.15625)
+
+
+@pytest.mark.parametrize(("resolution", "expected"), [(0.1, 1), (1, 2), (10, 6)])
+def test_higher_resolution_gives_more_communities(resolution, expected):
+    assert cdcore.greedy_modularity(BRIDGED, resolution=resolution).n_communities == expected
+
+
+def test_a_large_star_is_one_community():
+    assert cdcore.greedy_modularity(star(200_000)).n_communities == 1
+
+
+@pytest.mark.parametrize(("name", "k", "least"), [("polblogs", 2, 0.4), ("cora", 7, 0.7)])
+def test_fragments_do_not_use_up_k(name, k, least):
+    found = cdcore.greedy_modularity(public(name)[0], k)
+    assert found.n_communities == k
+    assert found.modularity > least
+
+
+@pytest.mark.parametrize("k", [0, -1, 7])
+def test_k_must_be_possible(k):
+    with pytest.raises(ValueError, match="k must be between 1 and 6"):
+        cdcore.greedy_modularity(BRIDGED, k)

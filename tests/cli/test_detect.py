@@ -1,0 +1,60 @@
+import re
+
+import pytest
+
+from cdcore.algorithms import METHODS
+from tests.graphs import TRIANGLES, data_path
+
+EDGES = "".join(f"{u} {v}\n" for u, v in TRIANGLES)
+
+
+def facts_in(output):
+    return dict(re.split("  +", line, maxsplit=1) for line in output.splitlines())
+
+
+def test_football(run):
+    path = data_path("football/football.gml")
+    status, out, _ = run("detect", path, "--method", "dlpa", "--truth", "value")
+    assert status == 0
+    assert float(facts_in(out)["NMI"]) >= 0.90
+    assert "115 nodes, 613 edges, unweighted, 3 repeated edges merged" in out
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_each_method_writes_rows_that_serve_as_truth(run, write, tmp_path, method):
+    assert run("detect", write(EDGES), "--method", method, "-o", "out.csv")[0] == 0
+    assert (tmp_path / "out.csv").read_text() == "node,community\n0,0\n1,0\n2,0\n3,1\n4,1\n5,1\n"
+    facts = facts_in(run("detect", "graph.txt", "--truth", "out.csv")[1])
+    assert (facts["Modularity"], facts["NMI"], facts["Sizes"]) == ("0.5000", "1.0000", "3 3")
+
+
+def test_folding_is_reported(run, write):
+    assert "folded from directed input" in run("detect", write("1 2\n2 1\n2 3"))[1]
+
+
+def test_an_ambiguous_file_names_the_option_that_settles_it(run, failure, write):
+    path = write("person,friend\nann,bob")
+    assert "--header or --no-header" in failure("detect", path)
+    assert "2 nodes" in run("detect", path, "--header")[1]
+
+
+@pytest.mark.parametrize(
+    ("text", "arguments", "message"),
+    [
+        ("1 2 -1", [], "graph.txt, line 1: edge"),
+        (EDGES, ["--method", "magic"], "no method 'magic'; choose from dlpa"),
+        (EDGES, ["--truth", "club"], "neither a file nor a node attribute"),
+        (EDGES, ["--threads", "0"], "--threads"),
+        (EDGES, ["--bogus"], "--bogus"),
+        (EDGES, ["-o", "graph.txt"], "will not be overwritten"),
+        (EDGES, ["-o", "absent/out.csv"], "no folder absent"),
+    ],
+)
+def test_bad_input_gives_one_line(failure, write, text, arguments, message):
+    path = write(text)
+    assert message in failure("detect", path, *arguments)
+    assert path.read_text() == text
+
+
+def test_a_file_name_cannot_steer_the_terminal(failure):
+    assert r"[bold]\x1b[2J: No such file" in failure("detect", "[bold]\x1b[2J")

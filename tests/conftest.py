@@ -1,0 +1,43 @@
+import pytest
+from hypothesis import HealthCheck, settings
+
+from cdcore import _runner
+from cdcore.algorithms import _schedule
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=100,
+    suppress_health_check=list(HealthCheck),
+)
+settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=5000)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def sub_rounds(monkeypatch):
+    """Treat tiny graphs as large ones: many blocks, sub-rounds and tasks."""
+    monkeypatch.setattr(_schedule, "THRESHOLD", 8)
+    monkeypatch.setattr(_schedule, "BLOCK_WORK", 4)
+    monkeypatch.setattr(_schedule, "SUB_ROUNDS", 3)
+    monkeypatch.setattr(_runner, "MIN_TASK", 8)
+
+
+@pytest.fixture(params=["in place", "sub-rounds"])
+def schedule(request):
+    if request.param == "sub-rounds":
+        request.getfixturevalue("sub_rounds")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Save text or bytes as they are, and return the path."""
+
+    def save(content, name="graph.txt"):
+        path = tmp_path / name
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return save

@@ -1,0 +1,126 @@
+import gzip
+
+import networkx as nx
+import pandas as pd
+import pytest
+
+from cdcore import Graph, read
+
+PATH = [(1, 2), (2, 3)]
+WEIGHTED = [(1, 2, 0.5), (2, 3, 4)]
+NAMED = [("Li Wei", "Zoë", 0.5), ("Zoë", "Ann", 4)]
+
+
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ("1 2\n2 100000", [(1, 2), (2, 100000)]),
+        ("0 1 7\n1 2 9", [(0, 1, 7), (1, 2, 9)]),
+        ("# c\n1 2", [(1, 2)]),
+        ("% c\n1 2", [(1, 2)]),
+        ("a#1 b\nb c", [("a#1", "b"), ("b", "c")]),
+        ("\ufeff1 2\r\n2 1", [(1, 2)]),
+        ("FromNodeId ToNodeId\n1 2", [(1, 2)]),
+        ("Source;Target;Weight\nZoë;Li Wei;0,5", [("Zoë", "Li Wei", 0.5)]),
+        ("source,target\nNA,007\n007,7", [("NA", "007"), ("007", "7")]),
+        ("", []),
+        ("source,target\n", []),
+        ("a b", [("a", "b")]),
+        ("1 2\r2 3\r", PATH),
+        ("1\t2\r\r\n2\t3", PATH),
+        ("  1   2 \n\n2\t3\n\n", PATH),
+        ("1, 2\n2, 3\n,\n", PATH),
+        ('"1","2"\n"2","3"', PATH),
+        ("1|2\n2|3", PATH),
+        ('# it\'s "odd, really\n1 2 # first\n#9 9\n2 3', PATH),
+        ("My little graph\n\n1 2\n2 3", PATH),
+        ("Export, 2024\n\nSOURCE,TARGET\n1,2\n2,3", PATH),
+        ("sep=;\nvon;nach\n1;2\n2;3", PATH),
+        ("1 2 friend\n2 3 colleague", PATH),
+        ("Id,Source,Target,Year\n7,1,2,1999\n8,2,3,", PATH),
+        ("-1 2\n2 99999999999999999999", [(-1, 2), (2, 99999999999999999999)]),
+        ("1 2\n2 +3", [("1", "2"), ("2", "+3")]),
+        ("1 2 0,5\n2 3 4", WEIGHTED),
+        ("1;2;0,5\n2;3;4,0", WEIGHTED),
+        ('1,2,"0,5"\n2,3,4', WEIGHTED),
+        ("1 2 5e-1 1600000000\n2 3 4. 1600000001", WEIGHTED),
+        ("von,nach,gewicht\n1,2,0.5\n2,3,4", WEIGHTED),
+        ("Source,Target,Type,Label,Weight\n1,2,Undirected,,.5\n2,3,Undirected,x,4", WEIGHTED),
+        ("weight,to,from\n0.5,2,1\n4,3,2", WEIGHTED),
+        ("a b 0,5\nb c 4", [("a", "b", 0.5), ("b", "c", 4)]),
+        ("Li Wei\tZoë\t0.5\nZoë\tAnn\t4", NAMED),
+        ('"Li Wei" Zoë 0.5\nZoë Ann 4', NAMED),
+        ("who,whom,times\nLi Wei,Zoë,0.5\nZoë,Ann,4", NAMED),
+        ('"a, ""b""\nc",d\nd,e', [('a, "b"\nc', "d"), ("d", "e")]),
+        ("Doe, J;Roe, R\nRoe, R;Poe, E", [("Doe, J", "Roe, R"), ("Roe, R", "Poe, E")]),
+    ],
+)
+def test_files_as_people_write_them(write, text, edges):
+    assert read(write(text)) == Graph(edges)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1 2\n3\n4 5", "line 2: expected 2 fields"),
+        ("3\n1 2\n2 3", "line 1: expected two nodes"),
+        ("1 2 3\n\n2 3\n", "line 3: expected 3 fields"),
+        ("1 2 3 4\n2 1\n3 1", "line 2"),
+        ("source,target\n1,2\n,3", "line 3: a field is empty"),
+        ("source,target,weight\n1,2,\n", "line 2: expected two nodes and a weight"),
+        ("source,target,weight\n1,2,0,5", "line 2: expected only the columns"),
+        ("1 2 3\n2 3 x", "line 2: the weight 'x' is not a number"),
+        ("1 2 1\r\n2 3 -1", "line 2: edge .* has weight -1"),
+        ("1 2 nan", "line 1: edge .* has weight nan"),
+        ("1;2;0.5\n2;3;0,5", "line 2: the weight '0,5'"),
+        ("1;2;7\n2;3;1,234", "line 2: .* decimals or thousands"),
+        ('a,b\n"c,d\ne,f', "line 2: a quote is not closed"),
+        ("person,friend\nann,bob", "header=True or header=False"),
+        ("source,target\n#python,#cython\nc,#python", "line 2: .* comment or data"),
+        (",a,b\na,0,1\nb,1,0", "adjacency matrix"),
+        ("0 1 0 0\n1 0 1 0\n0 1 0 1\n0 0 1 0", "adjacency matrix"),
+        (b"a b\nZo\xeb b", "line 2: not utf-8 text.*encoding="),
+        ("1 2".encode("utf-16-le"), "encoding="),
+    ],
+)
+def test_broken_or_ambiguous_files_name_the_line_and_cause(write, text, message):
+    with pytest.raises(ValueError, match=rf"graph\.txt.*{message}"):
+        read(write(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "edges"),
+    [
+        ("person,friend\nann,bob", {"header": True}, [("ann", "bob")]),
+        ("person,friend\nann,bob", {"header": False}, [("person", "friend"), ("ann", "bob")]),
+        ("1;2;1,234", {"decimal": ","}, [(1, 2, 1.234)]),
+        ("1:2\n2:3", {"separator": ":"}, PATH),
+        ("#a #b\n#b c", {"comments": ""}, [("#a", "#b"), ("#b", "c")]),
+        ("1 2 -1\n2 3 x", {"weight": None}, PATH),
+        ("source,target,weight,n\n1,2,9,0.5\n2,3,9,4", {"weight": "n"}, WEIGHTED),
+        ("1 2\n2 1", {"repeats": "sum"}, [(1, 2, 2)]),
+        ("Zoë b".encode("cp1252"), {"encoding": "cp1252"}, [("Zoë", "b")]),
+        ("1 2\n2 3".encode("utf-16"), {"encoding": "utf-16"}, PATH),
+    ],
+)
+def test_options_settle_it(write, text, options, edges):
+    assert read(write(text), **options) == Graph(edges)
+
+
+@pytest.mark.parametrize("edges", [PATH, WEIGHTED])
+def test_what_networkx_and_pandas_write(tmp_path, edges):
+    network = nx.Graph()
+    network.add_edges_from((u, v, {"weight": w[0], "kind": "a b"} if w else {}) for u, v, *w in edges)
+    path = tmp_path / "edges.csv"
+    nx.write_edgelist(network, path)
+    assert read(path) == Graph(edges)
+    for table in nx.to_pandas_edgelist(network), pd.DataFrame(edges):
+        table.to_csv(path)
+        assert read(path) == Graph(edges)
+
+
+def test_gzip(write):
+    data = gzip.compress(b"1 2\n2 3")
+    assert read(write(data, "edges.txt.gz")) == Graph(PATH)
+    with pytest.raises(ValueError, match="cannot decompress"):
+        read(write(data[:-6], "edges.txt.gz"))

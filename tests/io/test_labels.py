@@ -1,0 +1,61 @@
+import csv
+
+import pytest
+
+import cdcore
+from cdcore.io._csv import write_csv
+from cdcore.io.labels import write_labels
+
+GRAPH = cdcore.Graph([(1, 2), (2, 10)])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("10\t7 \n1\t5 \n2\t5 \n", [5, 5, 7]),
+        ("# note\nperson,team\n1,New York\n2,New York\n10,Rome", ["New York", "New York", "Rome"]),
+        ("Id,Label,modularity_class\n1,a,0\n2,b,0\n10,c,1", [0, 0, 1]),
+        ("community;node\n07;1\n7;2\n7;10\n7;10", ["07", "7", "7"]),
+    ],
+)
+def test_labels_follow_the_graphs_nodes(write, text, expected):
+    assert cdcore.read_labels(write(text), GRAPH).tolist() == expected
+
+
+def test_a_first_row_that_names_a_node_is_data(write):
+    graph = cdcore.Graph([("ann", "7")])
+    assert cdcore.read_labels(write("ann x\n7 y"), graph).tolist() == ["y", "x"]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1 a\n2 a", "no label for 1 node, such as 10"),
+        ("", "no label for 3 nodes"),
+        ("0 a\n1 a\n2 a", "line 1: the graph has no node '0'"),
+        ("1 a\n2 a\n10 b\n2 b", "line 4: node '2' already has another label"),
+        ("1 5\n2 5 6\n10 6", "line 2: expected a node and one label"),
+        ("1 5\n2\n10 6", "line 2: expected a node and its label"),
+    ],
+)
+def test_faults_name_the_line_and_cause(write, text, message):
+    with pytest.raises(ValueError, match=message):
+        cdcore.read_labels(write(text), GRAPH)
+
+
+def test_names_survive_a_round_trip_and_stay_text(tmp_path):
+    names = ["=1+1", "'=1+1", "@x", "-x", " +x", "\tx", "#x", 'a,"b";\nc', " pad ", "007", "Zoë", "'q"]
+    graph = cdcore.Graph.from_edges([], [], nodes=names)
+    found = cdcore.Partition(graph, range(len(names)))
+    write_labels(tmp_path / "out.csv", found)
+    assert cdcore.read_labels(tmp_path / "out.csv", graph).tolist() == found.labels.tolist()
+    with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
+        assert not any(row[0].lstrip(" ")[0] in "=+-@\t" for row in csv.reader(file))
+
+
+def test_a_failed_write_keeps_the_old_file(write):
+    path = write("old", "out.csv")
+    with pytest.raises(ZeroDivisionError):
+        write_csv(path, ["x"], ([1 / x] for x in (1, 0)))
+    assert path.read_text() == "old"
+    assert list(path.parent.iterdir()) == [path]

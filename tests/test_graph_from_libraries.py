@@ -1,0 +1,88 @@
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cdcore
+from cdcore import Graph
+from tests.graphs import BRIDGED, HALVES
+
+RECORDS = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(0, 3)), max_size=20)
+
+
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph, nx.MultiGraph, nx.MultiDiGraph])
+@given(records=RECORDS, weight=st.sampled_from(["weight", None]))
+def test_networkx_and_igraph_equal_their_matrix(kind, records, weight):
+    network = nx.empty_graph(6, kind)
+    network.add_weighted_edges_from(records)
+    expected = Graph(nx.to_scipy_sparse_array(network, weight=weight))
+    assert Graph(network, weight=weight) == expected
+    assert Graph(igraph.Graph.from_networkx(network), weight=weight) == expected
+    assert ("folded" in repr(Graph(network))) == network.is_directed()
+
+
+def test_networkx_keeps_its_order_and_attributes():
+    network = nx.Graph()
+    network.add_nodes_from([("z", {"club": "x"}), ((1, 2), {"club": "y", "age": 3}), 0])
+    network.add_edge(0, "z", strength=4)
+    graph = Graph(network, weight="strength")
+    assert graph.nodes.tolist() == ["z", (1, 2), 0]
+    assert graph.edge_weights().tolist() == [4]
+    assert graph.node_attributes["club"].tolist() == ["x", "y", None]
+    assert Graph(network.subgraph(["z", 0])).n_edges == 1
+
+
+def test_networkx_edge_views():
+    network = nx.Graph(BRIDGED)
+    assert Graph(network.edges) == Graph(network.edges(data=True)) == Graph(BRIDGED)
+
+
+def test_parallel_edges_add_up():
+    edges = [*BRIDGED, (2, 3), (2, 3)]
+    for multigraph in nx.MultiGraph(edges), igraph.Graph(edges):
+        assert cdcore.modularity(multigraph, HALVES) == pytest.approx(1 / 6)
+
+
+def test_igraph_names_are_used_only_if_distinct():
+    network = igraph.Graph.TupleList([("b", "a", 2.0)], weights=True)
+    assert Graph(network).nodes.tolist() == ["b", "a"]
+    network.vs["name"] = ["a", "a"]
+    assert Graph(network).nodes.tolist() == [0, 1]
+
+
+def test_a_bad_weight_is_named_before_it_can_cancel():
+    network = nx.MultiDiGraph([("a", "b", {"weight": 2}), ("a", "b", {"weight": -1})])
+    with pytest.raises(ValueError, match=r"edge \('a', 'b'\) has weight -1"):
+        Graph(network)
+
+
+@pytest.mark.parametrize("table", [pd.DataFrame, pl.DataFrame])
+def test_tables(table):
+    source, target, weights = ["a", "b"], ["b", "c"], [2, 3]
+    expected = Graph.from_edges(source, target, weights)
+    assert Graph(table({"Weight": weights, "Target": target, "Source": source})) == expected
+    assert Graph(table({"n": weights, "x": source, "y": target}), weight="n") == expected
+    assert not Graph(table({"x": source, "y": target, "year": weights})).is_weighted
+    assert not Graph(table({"x": source, "y": target, "weight": weights}), weight=None).is_weighted
+    with pytest.raises(ValueError, match="no column 'n'"):
+        Graph(table({"x": source, "y": target}), weight="n")
+    with pytest.raises(ValueError, match="row 1 holds"):
+        Graph(table({"x": source, "y": ["b", None]}))
+    with pytest.raises(ValueError, match="two columns"):
+        Graph(table({"x": source}))
+
+
+def test_pandas_without_column_names():
+    records = [(*edge, 2) for edge in BRIDGED]
+    assert Graph(pd.DataFrame(records)) == Graph(records)
+    with pytest.raises(ValueError, match="matrix or a list of edges"):
+        Graph(pd.DataFrame(np.ones((3, 3))))
+
+
+def test_a_labelled_matrix_is_not_read_as_edges():
+    network = nx.les_miserables_graph()
+    assert Graph(nx.to_pandas_adjacency(network)) == Graph(network)
