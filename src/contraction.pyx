@@ -3,11 +3,14 @@
 from libc.stdint cimport int64_t
 from libc.stdlib cimport free
 
-from rows cimport Rows, arc_t, loop_of, node_t, prefetch, prefetch_row, row_length, rows_of
+from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, row_length, rows_of, weight_of
 from runtime cimport allocate, pulse
-from tally cimport Weight, tally_add
+from tally cimport tally_add
 
 import numpy as np
+
+cdef enum:
+    BATCH = 256
 
 
 def group_by_label(graph, const node_t[::1] labels, node_t n_labels):
@@ -41,8 +44,9 @@ cdef class Contractor:
     cdef object graph
     cdef Rows rows
     cdef const node_t[::1] labels, members, starts
-    cdef Weight* slots
+    cdef double* totals
     cdef node_t* touched
+    cdef arc_t* leaving
 
     def __init__(self, graph, labels, members, starts):
         self.graph = graph
@@ -50,60 +54,71 @@ cdef class Contractor:
         self.labels = labels
         self.members = members
         self.starts = starts
-        self.slots = <Weight*> allocate(len(starts), sizeof(Weight))
+        self.totals = <double*> allocate(len(starts), sizeof(double))
         self.touched = <node_t*> allocate(len(starts), sizeof(node_t))
+        self.leaving = <arc_t*> allocate(<size_t> self.rows.n_nodes + BATCH, sizeof(arc_t))
 
     def __dealloc__(self):
-        free(self.slots)
+        free(self.totals)
         free(self.touched)
+        free(self.leaving)
 
     def contract(self, node_t start, node_t stop, arc_t room, arc_t[::1] lengths, double[::1] loops):
         """Return the neighbours and weights of a range of labels, which have at most `room` arcs.
 
         Fills in their `lengths` and `loops`. The rows are not sorted.
         """
-        neighbors_array = np.empty(room + 1, np.int32)
-        weights_array = np.empty(room + 1)
+        neighbors_array = np.empty(room, np.int32)
+        weights_array = np.empty(room)
         cdef node_t[::1] neighbors = neighbors_array
         cdef double[::1] weights = weights_array
-        cdef Py_ssize_t i, n_touched
-        cdef arc_t row_start, n_arcs = 0
         cdef int64_t work_done = 0
         cdef node_t label, other
+        cdef arc_t n_arcs = 0
+        cdef Py_ssize_t i
+        cdef double inside
         with nogil:
             for label in range(start, stop):
-                n_touched = self.gather(label, &loops[label], &work_done)
-                loops[label] += self.slots[label].total / 2
-                row_start = n_arcs
-                for i in range(n_touched):
-                    other = self.touched[i]
-                    neighbors[n_arcs] = other
-                    weights[n_arcs] = self.slots[other].total
-                    self.slots[other].total = 0
-                    n_arcs += other != label
-                lengths[label] = n_arcs - row_start
+                lengths[label] = self.gather(label, &inside, &work_done)
+                for i in range(lengths[label]):
+                    other = neighbors[n_arcs] = self.touched[i]
+                    weights[n_arcs] = self.totals[other]
+                    inside -= self.totals[other]
+                    self.totals[other] = 0
+                    n_arcs += 1
+                loops[label] = max(inside / 2, 0.0)
         return neighbors_array[:n_arcs], weights_array[:n_arcs]
 
-    cdef Py_ssize_t gather(self, node_t label, double* loop, int64_t* work_done) except -1 nogil:
-        """Tally the neighbouring labels of all of a label's members, and sum their self-loops."""
+    cdef Py_ssize_t gather(self, node_t label, double* degree, int64_t* work_done) except -1 nogil:
+        """Tally the other labels next to a label's members, and sum the members' degrees.
+
+        Most arcs stay inside. Adding those to one total would make each wait for the last, so the
+        arcs that leave are first picked out, a batch at a time.
+        """
         cdef Rows rows = self.rows
-        cdef Weight* slots = self.slots
-        cdef node_t* touched = self.touched
         cdef const node_t* labels = &self.labels[0]
-        cdef Py_ssize_t i, n_touched = 0
-        cdef node_t node, other
-        cdef double weight
+        cdef arc_t* leaving = self.leaving
+        cdef Py_ssize_t i, j, n_leaving = 0, n_touched = 0, stop = self.starts[label + 1]
+        cdef node_t node
         cdef arc_t arc
-        loop[0] = 0
-        for i in range(self.starts[label], self.starts[label + 1]):
+        degree[0] = 0
+        for i in range(self.starts[label], stop):
             if i + 8 < rows.n_nodes:
                 prefetch(rows.offsets + self.members[i + 8])
+                prefetch(rows.degrees + self.members[i + 8])
                 prefetch_row(&rows, self.members[i + 4])
             node = self.members[i]
-            loop[0] += loop_of(&rows, node)
+            degree[0] += rows.degrees[node]
             for arc in range(rows.offsets[node], rows.offsets[node + 1]):
-                other = labels[rows.neighbors[arc]]
-                weight = rows.weights[arc] if rows.weights else 1.0
-                n_touched = tally_add(slots, touched, n_touched, other, weight)
+                leaving[n_leaving] = arc
+                n_leaving += labels[rows.neighbors[arc]] != label
+            if n_leaving >= BATCH or i + 1 == stop:
+                for j in range(n_leaving):
+                    arc = leaving[j]
+                    n_touched = tally_add(
+                        self.totals, self.touched, n_touched,
+                        labels[rows.neighbors[arc]], weight_of(&rows, arc),
+                    )
+                n_leaving = 0
             pulse(work_done, row_length(&rows, node))
         return n_touched

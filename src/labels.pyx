@@ -2,7 +2,7 @@
 
 from libc.stdint cimport int64_t
 
-from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, rows_of, weight_of
+from rows cimport Rows, arc_t, node_t, only_if, prefetch, prefetch_row, rows_of, weight_of
 from runtime cimport pulse
 
 import numpy as np
@@ -109,7 +109,7 @@ def label_weights(graph, const node_t[::1] labels, node_t n_labels):
             label = labels[node]
             leaving = 0
             for arc in range(rows.offsets[node], rows.offsets[node + 1]):
-                leaving += weight_of(&rows, arc) * (labels[rows.neighbors[arc]] != label)
+                leaving += only_if(weight_of(&rows, arc), labels[rows.neighbors[arc]] != label)
             sums[0, label] += leaving
             sums[1, label] += rows.degrees[node]
             pulse(&work_done, rows.offsets[node + 1] - rows.offsets[node])

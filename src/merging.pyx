@@ -16,7 +16,7 @@ from gain cimport gain_of, is_gain, name_in, name_mask, rank_of
 from hub cimport Hub, Line, hub_catch_up, hub_leaf, hub_new, hub_play_all, hub_rank, hub_replay
 from rows cimport Rows, arc_t, node_t, prefetch, row_length, rows_of, weight_of
 from runtime cimport allocate, pulse
-from tally cimport Weight, tally_add
+from tally cimport tally_add
 
 import numpy as np
 
@@ -61,7 +61,7 @@ cdef class Merger:
     cdef Link* first_links
     cdef node_t* owner
     cdef uint64_t* heap  # a tournament: community c is at n_nodes + c, and the winner at 1
-    cdef Weight* slots
+    cdef double* totals
     cdef node_t* touched
 
     def __init__(self, graph, double resolution, int64_t hub_links=256, int64_t hub_ratio=32):
@@ -76,7 +76,7 @@ cdef class Merger:
         self.first_links = <Link*> allocate(rows.offsets[rows.n_nodes], sizeof(Link))
         self.owner = <node_t*> allocate(rows.n_nodes, sizeof(node_t))
         self.heap = <uint64_t*> allocate(2 * <size_t> rows.n_nodes + 1, sizeof(uint64_t))
-        self.slots = <Weight*> allocate(rows.n_nodes, sizeof(Weight))
+        self.totals = <double*> allocate(rows.n_nodes, sizeof(double))
         self.touched = <node_t*> allocate(rows.n_nodes, sizeof(node_t))
         with nogil:
             self.start(&rows)
@@ -89,7 +89,7 @@ cdef class Merger:
         free(self.first_links)
         free(self.owner)
         free(self.heap)
-        free(self.slots)
+        free(self.totals)
         free(self.touched)
 
     def advance(self, int64_t n_steps, bint gains_only):
@@ -199,7 +199,7 @@ cdef class Merger:
         for i in range(n_touched):
             other = self.touched[i]
             if self.communities[other].hub and other != kept:
-                self.strengthen(other, kept, self.slots[other].total)
+                self.strengthen(other, kept, self.totals[other])
                 self.post(other, self.find_partner(other))
 
         if large.hub:
@@ -208,8 +208,8 @@ cdef class Merger:
             for i in range(n_touched):
                 other = self.touched[i]
                 if other != kept and other != absorbed:
-                    self.strengthen(kept, other, self.slots[other].total)
-                self.slots[other].total = 0
+                    self.strengthen(kept, other, self.totals[other])
+                self.totals[other] = 0
         else:
             self.store_links(kept, absorbed, self.gather(large, n_touched))
             if large.n_links >= max(self.hub_links, self.hub_ratio * n_touched):
@@ -238,7 +238,7 @@ cdef class Merger:
 
     cdef inline Py_ssize_t gather(self, Community* community, Py_ssize_t n_touched) noexcept nogil:
         """Add a community's links to the tally, under their present names."""
-        cdef Weight* slots = self.slots
+        cdef double* totals = self.totals
         cdef node_t* touched = self.touched
         cdef const node_t* owner = self.owner
         cdef const Link* links = community.links
@@ -247,13 +247,13 @@ cdef class Merger:
         cdef int64_t i
         for i in range(community.n_links):
             weight = links[i].weight
-            n_touched = tally_add(slots, touched, n_touched, owner[links[i].neighbor], weight)
+            n_touched = tally_add(totals, touched, n_touched, owner[links[i].neighbor], weight)
         if community.hub:
             for i in range(community.hub.n_leaves):
                 line = &community.hub.leaves[i]
                 if self.communities[line.neighbor].stamp != ABSORBED:
                     weight = line.weight
-                    n_touched = tally_add(slots, touched, n_touched, line.neighbor, weight)
+                    n_touched = tally_add(totals, touched, n_touched, line.neighbor, weight)
         return n_touched
 
     cdef inline int store_links(
@@ -270,8 +270,8 @@ cdef class Merger:
         cdef Link* links = community.links
         for i in range(n_touched):
             other = self.touched[i]
-            links[n_links] = Link(self.slots[other].total, other)
-            self.slots[other].total = 0
+            links[n_links] = Link(self.totals[other], other)
+            self.totals[other] = 0
             n_links += (other != kept) & (other != absorbed)
         community.n_links = n_links
         return 0

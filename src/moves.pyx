@@ -1,29 +1,21 @@
 """Moving nodes between labels: the step that all label propagation and local moving share.
 
-A node's score for a label is the share of its weight that goes to the label, less the label's
-penalty. Scores are fixed-point integers. Sums are then exact, so a move can be undone without a
-trace, and moves can be applied in any order with one result.
+`Mover` visits the nodes, and each subclass is a rule for choosing a label. All shared sums are
+integers, so a move can be undone without a trace, and moves apply in any order with one result.
 """
 
 cimport cython
-from libc.stdint cimport INT64_MIN, int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 from libc.stdlib cimport free
 
 from hashing cimport hash_of
-from rows cimport Rows, arc_t, loop_of, node_t, prefetch, prefetch_row, rows_of, weight_of
-from runtime cimport allocate, pulse
-from tally cimport Score, tally_add
+from rows cimport Rows, arc_t, loop_of, node_t, only_if, prefetch, prefetch_row, row_length, rows_of
+from runtime cimport allocate
+from vote cimport Count, Score, Share, Vote, gather, has_majority, pick, slot_t
 
 import numpy as np
 
-# A whole node's weight in fixed point. Only the upper 32 bits of a score are compared, so scores
-# within 1e-9 of a node's weight tie, whatever the rounding of its edge weights.
-cdef double WHOLE = 2.0 ** 62
-cdef int64_t STEP = 1LL << 32
-
-# The lower 32 bits then break ties. They hold the label times an odd number, which can be undone.
-cdef uint32_t SCRAMBLE = 0x9E3779B1U
-cdef uint32_t UNSCRAMBLE = 0x0E8B2F51U
+cdef double WHOLE = 2.0 ** 61  # the score of a node's whole weight
 
 cdef enum:
     LOOKAHEAD = 4  # nodes between a prefetch and its use
@@ -45,34 +37,34 @@ cdef struct Sweep:
 
 
 cdef class Mover:
-    """One thread's copy of the labels, under the rule of the most frequent neighbouring label.
+    """One thread's copy of the labels, and its scratch space.
 
     `order` lists each block's nodes in the order of their visits. Ties go by a hash of `seed`,
-    or to the lowest label if that is None. Subclasses change the rule.
+    or to the lowest label if that is None.
     """
 
     cdef readonly object graph, labels
-    cdef object given_seed
+    cdef object order, seed
     cdef Rows rows
-    cdef const node_t[::1] order
-    cdef node_t[::1] label_of
-    cdef Score* slots
+    cdef const node_t* visits
+    cdef node_t* label_of
     cdef node_t* touched
     cdef node_t* queue
-    cdef double whole
+    cdef void* slots
     cdef bint seeded
-    cdef uint64_t seed
+    cdef uint64_t key
+    cdef int64_t credit  # above 0 while `has_majority` pays
 
     def __init__(self, graph, labels, order, seed):
-        self.graph = graph
+        self.graph, self.labels, self.order, self.seed = graph, labels.copy(), order, seed
         self.rows = rows_of(graph)
-        self.label_of = self.labels = labels.copy()
-        self.order = order
-        self.given_seed = seed
+        cdef node_t[::1] label_of = self.labels
+        cdef const node_t[::1] visits = order
+        if self.rows.n_nodes:
+            self.label_of = &label_of[0]
+            self.visits = &visits[0]
         self.seeded = seed is not None
-        self.seed = hash_of(seed or 0, 0)
-        self.whole = WHOLE
-        self.slots = <Score*> allocate(self.rows.n_nodes, sizeof(Score))
+        self.key = hash_of(seed or 0, 0)
         self.touched = <node_t*> allocate(self.rows.n_nodes, sizeof(node_t))
         self.queue = <node_t*> allocate(self.rows.n_nodes, sizeof(node_t))
 
@@ -81,13 +73,9 @@ cdef class Mover:
         free(self.touched)
         free(self.queue)
 
-    def copy(self):
-        """Another thread's copy of the present state."""
-        return Mover(self.graph, self.labels, self.order, self.given_seed)
-
     def visit(self, node_t start, node_t stop, uint64_t sweep, uint8_t[::1] due, bint wake):
         """Update the due nodes of a block in place, and return how many moved."""
-        cdef Sweep state = Sweep(hash_of(self.seed, sweep), &due[0], NULL, NULL)
+        cdef Sweep state = Sweep(hash_of(self.key, sweep), &due[0], NULL, NULL)
         cdef Py_ssize_t n_moves
         if wake:
             state.woken = state.due
@@ -104,7 +92,7 @@ cdef class Mover:
             room += blocks[block, 1] - blocks[block, 0]
         log = np.empty(room, MOVE)
         cdef Move[::1] moves = log
-        cdef Sweep state = Sweep(hash_of(self.seed, sweep), &due[0], NULL, NULL)
+        cdef Sweep state = Sweep(hash_of(self.key, sweep), &due[0], NULL, NULL)
         if woken is not None:
             state.woken = &woken[0]
         with nogil:
@@ -131,19 +119,18 @@ cdef class Mover:
         cdef node_t* queue = self.queue
         cdef Move move
         for i in range(start, stop):
-            queue[n_due] = self.order[i]
-            n_due += sweep.due[self.order[i]]
+            queue[n_due] = self.visits[i]
+            n_due += sweep.due[self.visits[i]]
 
         for i in range(n_due):
             if i + 2 * LOOKAHEAD < n_due:
                 prefetch(self.rows.offsets + queue[i + 2 * LOOKAHEAD])
+                prefetch(self.rows.degrees + queue[i + 2 * LOOKAHEAD])
                 prefetch_row(&self.rows, queue[i + LOOKAHEAD])
             move.node = queue[i]
             sweep.due[move.node] = False
-            move.label = self.best_label(move.node, sweep.key)
-            if move.label == self.label_of[move.node]:
+            if not (row_length(&self.rows, move.node) and self.choose(&move, sweep.key)):
                 continue
-            move.score = self.score_after(move.node, move.label)
             self.exchange(&move)
             if sweep.woken:
                 self.wake_neighbors(move.node, sweep.woken)
@@ -155,29 +142,9 @@ cdef class Mover:
         return n_moves
 
     @cython.final
-    cdef inline node_t best_label(self, node_t node, uint64_t key) noexcept nogil:
-        """The label with the highest score, or the node's own unless that is clearly beaten."""
-        cdef Score* slots = self.slots
-        cdef const node_t* touched = self.touched
-        cdef node_t label, own = self.label_of[node]
-        cdef uint32_t scramble = SCRAMBLE if self.seeded else 1
-        cdef uint32_t salt = <uint32_t> hash_of(key, node) if self.seeded else 0xFFFFFFFFU
-        cdef int64_t rank, staying, best = INT64_MIN, half = STEP // 2, upper = -STEP
-        cdef Py_ssize_t i, n_touched = self.gather(node)
-
-        staying = slots[own].total - slots[own].penalty + self.bonus_for_staying(node)
-        for i in range(n_touched):
-            label = touched[i]
-            rank = (slots[label].total - slots[label].penalty + half) & upper
-            best = max(best, rank | <uint32_t> ((<uint32_t> label * scramble) ^ salt))
-            slots[label].total = 0
-        label = <node_t> ((<uint32_t> best ^ salt) * (UNSCRAMBLE if self.seeded else 1))
-        return label if (best & upper) > staying + STEP else own
-
-    @cython.final
     cdef inline void wake_neighbors(self, node_t node, uint8_t* woken) noexcept nogil:
         """Flag the neighbours outside the node's new label; those inside only gained support."""
-        cdef const node_t* labels = &self.label_of[0]
+        cdef const node_t* labels = self.label_of
         cdef const node_t* neighbors = self.rows.neighbors
         cdef node_t neighbor, label = labels[node]
         cdef arc_t arc
@@ -185,156 +152,155 @@ cdef class Mover:
             neighbor = neighbors[arc]
             woken[neighbor] |= labels[neighbor] != label
 
-    cdef Py_ssize_t gather(self, node_t node) noexcept nogil:
-        """Tally the node's neighbouring labels, and return how many there are."""
-        cdef Score* slots = self.slots
-        cdef node_t* touched = self.touched
-        cdef const node_t* labels = &self.label_of[0]
-        cdef const node_t* neighbors = self.rows.neighbors
-        cdef const double* weights = self.rows.weights
-        cdef arc_t arc, start = self.rows.offsets[node], stop = self.rows.offsets[node + 1]
-        cdef Py_ssize_t n_touched = 0
-        cdef int64_t amount
-        if start == stop:
-            return 0
-        cdef double unit = self.whole / self.rows.degrees[node]
-        if weights:
-            for arc in range(start, stop):
-                amount = <int64_t> (weights[arc] * unit) | 1
-                n_touched = tally_add(slots, touched, n_touched, labels[neighbors[arc]], amount)
-        else:
-            amount = <int64_t> unit | 1
-            for arc in range(start, stop):
-                n_touched = tally_add(slots, touched, n_touched, labels[neighbors[arc]], amount)
-        return n_touched
+    @cython.final
+    cdef inline Vote open_vote(self, node_t node, uint64_t key, double unit) noexcept nogil:
+        cdef arc_t start = self.rows.offsets[node]
+        cdef Vote vote
+        vote.neighbors = self.rows.neighbors + start
+        vote.weights = NULL
+        vote.weight = vote.length = row_length(&self.rows, node)
+        if self.rows.weights:
+            vote.weights = self.rows.weights + start
+            vote.weight = self.rows.degrees[node] - 2 * loop_of(&self.rows, node)
+        vote.labels = self.label_of
+        vote.own = self.label_of[node]
+        vote.unit = unit
+        vote.bonus = 0
+        vote.touched = self.touched
+        vote.scramble = 0x9E3779B1U if self.seeded else 1
+        vote.unscramble = 0x0E8B2F51U if self.seeded else 1
+        vote.salt = <uint32_t> hash_of(key, node) if self.seeded else 0xFFFFFFFFU
+        return vote
 
-    cdef int64_t bonus_for_staying(self, node_t node) noexcept nogil:
-        """What the node's own label scores beyond its slot. Here, the vote of a self-loop."""
-        if self.rows.loops and self.rows.loops[node]:
-            return <int64_t> (2 * self.rows.loops[node] / self.rows.degrees[node] * self.whole)
-        return 0
-
-    cdef double score_after(self, node_t node, node_t label) noexcept nogil:
-        return 0
+    cdef bint choose(self, Move* move, uint64_t key) noexcept nogil:
+        """Fill in the move of a node that has neighbours, and return whether it is to be made."""
+        return False
 
     cdef void exchange(self, Move* move) noexcept nogil:
         """Make a move, and turn it into the move that undoes it."""
         self.label_of[move.node], move.label = move.label, self.label_of[move.node]
 
 
+cdef inline bint elect(const Vote* vote, slot_t* slots, Move* move, int64_t* credit) noexcept nogil:
+    """Hold a vote, first trying the short cut while it mostly works. It never changes a result."""
+    if credit[0] > 0 or move.node % 16 == 0:
+        if has_majority(vote, slots):
+            credit[0] = min(credit[0] + 2, 32)
+            return False
+        credit[0] = max(credit[0] - 1, -8)
+    gather(vote, slots)
+    move.label = pick(vote, slots)
+    return move.label != vote.own
+
+
+@cython.final
+cdef class MajorityMover(Mover):
+    """Scores a label by N_vl, the weight from the node to it. A self-loop votes twice."""
+
+    def __init__(self, graph, labels, order, seed):
+        super().__init__(graph, labels, order, seed)
+        self.slots = allocate(
+            self.rows.n_nodes, sizeof(Share) if self.rows.weights else sizeof(Count)
+        )
+
+    def copy(self):
+        return MajorityMover(self.graph, self.labels, self.order, self.seed)
+
+    cdef bint choose(self, Move* move, uint64_t key) noexcept nogil:
+        cdef double unit = WHOLE / self.rows.degrees[move.node] if self.rows.weights else 2.0 ** 32
+        cdef Vote vote = self.open_vote(move.node, key, unit)
+        if self.rows.loops:
+            vote.bonus = <int64_t> (2 * self.rows.loops[move.node] * unit)
+        if vote.weights:
+            return elect(&vote, <Share*> self.slots, move, &self.credit)
+        return elect(&vote, <Count*> self.slots, move, &self.credit)
+
+
+@cython.final
 cdef class ModularityMover(Mover):
     """Scores a label by N_vl - resolution * k_v * K_l / 2m, with v left out of K_l.
 
-    Divided by k_v, the second term is the same for every node: it is the label's penalty.
+    Divided by k_v, the second term is the same for every node: it is the label's penalty. A
+    self-loop goes wherever its node does, so it has no vote.
     """
 
-    cdef double resolution, penalty_per_degree
+    cdef double resolution, whole, penalty_per_degree
 
     def __init__(self, graph, labels, order, seed, double resolution=1.0):
         super().__init__(graph, labels, order, seed)
-        cdef node_t node
+        self.slots = allocate(self.rows.n_nodes, sizeof(Score))
         self.resolution = resolution
         self.whole = WHOLE / max(resolution, 1.0)
         if self.rows.volume:
             self.penalty_per_degree = self.whole * resolution / self.rows.volume
+        cdef node_t node
         with nogil:
             for node in range(self.rows.n_nodes):
-                self.slots[self.label_of[node]].penalty += self.penalty_of(node)
+                (<Score*> self.slots)[self.label_of[node]].penalty += self.penalty_of(node)
 
     def copy(self):
-        return ModularityMover(self.graph, self.labels, self.order, self.given_seed, self.resolution)
+        return ModularityMover(self.graph, self.labels, self.order, self.seed, self.resolution)
 
-    @cython.final
     cdef inline int64_t penalty_of(self, node_t node) noexcept nogil:
         return <int64_t> (self.rows.degrees[node] * self.penalty_per_degree)
 
-    cdef int64_t bonus_for_staying(self, node_t node) noexcept nogil:
-        # A self-loop goes wherever its node does, so it has no vote.
-        return self.penalty_of(node)
+    cdef bint choose(self, Move* move, uint64_t key) noexcept nogil:
+        cdef Vote vote = self.open_vote(move.node, key, self.whole / self.rows.degrees[move.node])
+        vote.bonus = self.penalty_of(move.node)
+        return elect(&vote, <Score*> self.slots, move, &self.credit)
 
     cdef void exchange(self, Move* move) noexcept nogil:
-        self.slots[move.label].penalty += self.penalty_of(move.node)
+        cdef Score* slots = <Score*> self.slots
+        slots[move.label].penalty += self.penalty_of(move.node)
         Mover.exchange(self, move)
-        self.slots[move.label].penalty -= self.penalty_of(move.node)
+        slots[move.label].penalty -= self.penalty_of(move.node)
 
 
+@cython.final
 cdef class AttenuationMover(Mover):
-    """Scores a label by the sum of score_u * influence_u * w_uv over its holders u.
+    """Scores a label by the sum of score_u * influence_u * w_uv over its holders u."""
 
-    `reach[v]` is that sum over all of v's neighbours and its self-loop, were every score 1. It
-    takes the place of the degree as the unit of v's scores.
-    """
-
-    cdef const double[::1] influence, reach
-    cdef double[::1] scores, votes
+    cdef const double[::1] influence
+    cdef double[::1] scores, strengths
     cdef double attenuation
 
-    def __init__(self, graph, labels, order, seed, influence, double attenuation, reach=None):
+    def __init__(self, graph, labels, order, seed, influence, double attenuation):
         super().__init__(graph, labels, order, seed)
+        self.slots = allocate(self.rows.n_nodes, sizeof(Share))
         self.influence = influence
-        self.reach = self.sum_influence() if reach is None else reach
         self.attenuation = attenuation
         self.scores = np.ones(self.rows.n_nodes)
-        self.votes = np.array(influence)
+        self.strengths = np.empty(self.rows.n_nodes)  # of one node's neighbours
 
     def copy(self):
         cdef AttenuationMover other = AttenuationMover(
-            self.graph, self.labels, self.order, self.given_seed,
-            self.influence, self.attenuation, self.reach,
+            self.graph, self.labels, self.order, self.seed, self.influence, self.attenuation
         )
         other.scores[:] = self.scores
-        other.votes[:] = self.votes
         return other
 
-    cdef sum_influence(self):
-        cdef double[::1] sums = np.empty(self.rows.n_nodes)
-        cdef Rows rows = self.rows
-        cdef int64_t work_done = 0
-        cdef double total
-        cdef node_t node
-        cdef arc_t arc
-        with nogil:
-            for node in range(rows.n_nodes):
-                total = 2 * loop_of(&rows, node) * self.influence[node]
-                for arc in range(rows.offsets[node], rows.offsets[node + 1]):
-                    total += weight_of(&rows, arc) * self.influence[rows.neighbors[arc]]
-                sums[node] = total if total else 1.0
-                pulse(&work_done, rows.offsets[node + 1] - rows.offsets[node])
-        return sums
-
-    cdef Py_ssize_t gather(self, node_t node) noexcept nogil:
-        cdef Rows rows = self.rows
-        cdef Score* slots = self.slots
-        cdef node_t* touched = self.touched
-        cdef const node_t* labels = &self.label_of[0]
-        cdef const double* votes = &self.votes[0]
-        cdef double unit = self.whole / self.reach[node]
-        cdef Py_ssize_t n_touched = 0
-        cdef int64_t amount
-        cdef node_t neighbor
-        cdef arc_t arc
-        for arc in range(rows.offsets[node], rows.offsets[node + 1]):
-            neighbor = rows.neighbors[arc]
-            amount = <int64_t> (votes[neighbor] * weight_of(&rows, arc) * unit) | 1
-            n_touched = tally_add(slots, touched, n_touched, labels[neighbor], amount)
-        return n_touched
-
-    cdef int64_t bonus_for_staying(self, node_t node) noexcept nogil:
-        cdef double loop = loop_of(&self.rows, node)
-        if loop:
-            return <int64_t> (2 * loop * self.votes[node] / self.reach[node] * self.whole)
-        return 0
-
-    cdef double score_after(self, node_t node, node_t label) noexcept nogil:
-        cdef double best = 0
-        cdef node_t neighbor
-        cdef arc_t arc
-        for arc in range(self.rows.offsets[node], self.rows.offsets[node + 1]):
-            neighbor = self.rows.neighbors[arc]
-            best = max(best, self.scores[neighbor] * (self.label_of[neighbor] == label))
-        return max(best - self.attenuation, 0.0)
+    cdef bint choose(self, Move* move, uint64_t key) noexcept nogil:
+        cdef Vote vote = self.open_vote(move.node, key, 0)
+        cdef double reach = 2 * loop_of(&self.rows, move.node) * self.influence[move.node]
+        cdef double strength, own_strength = reach * self.scores[move.node], best = 0
+        cdef Py_ssize_t i
+        vote.weight = 0
+        for i in range(vote.length):
+            strength = self.influence[vote.neighbors[i]] * (vote.weights[i] if vote.weights else 1)
+            reach += strength
+            self.strengths[i] = strength * self.scores[vote.neighbors[i]]
+            vote.weight += self.strengths[i]
+        # The unit is the total were every score 1, so a score that has faded to rounding ties with 0.
+        vote.unit = WHOLE / reach
+        vote.weights = &self.strengths[0]
+        vote.bonus = <int64_t> (own_strength * vote.unit)
+        if not elect(&vote, <Share*> self.slots, move, &self.credit):
+            return False
+        for i in range(vote.length):
+            best = max(best, only_if(self.scores[vote.neighbors[i]], vote.touched[i] == move.label))
+        move.score = max(best - self.attenuation, 0.0)
+        return True
 
     cdef void exchange(self, Move* move) noexcept nogil:
         Mover.exchange(self, move)
         self.scores[move.node], move.score = move.score, self.scores[move.node]
-        self.votes[move.node] = self.scores[move.node] * self.influence[move.node]

@@ -7,17 +7,19 @@ two degrees, and belongs to one block, so threads never write to the same place.
 
 cimport cython
 from libc.math cimport sqrt
-from libc.stdint cimport int64_t, uint8_t
+from libc.stdint cimport int64_t, uint8_t, uint32_t
 from libc.stdlib cimport free
 
-from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, row_length, rows_of
+from rows cimport (
+    Rows, arc_t, node_t, prefetch, prefetch_row, prefetch_values, row_length, rows_of, weight_of,
+)
 from runtime cimport allocate, pulse
 
 import numpy as np
 
 
 def closed_rows(graph):
-    """For each node, the mean weight of its edges, and the norm of its row with that added."""
+    """For each node, the mean weight of its edges, and 1 over the norm of its row with that added."""
     cdef Rows rows = rows_of(graph)
     result = np.ones((rows.n_nodes, 2))
     cdef double[:, ::1] closed = result
@@ -35,9 +37,9 @@ def closed_rows(graph):
                     squares += rows.weights[arc] * rows.weights[arc]
                 mean = total / length
                 closed[node, 0] = mean
-                closed[node, 1] = sqrt(squares + mean * mean)
+                closed[node, 1] = 1 / sqrt(squares + mean * mean)
             else:
-                closed[node, 1] = sqrt(length + 1.0)
+                closed[node, 1] = 1 / sqrt(length + 1.0)
             pulse(&work_done, length)
     return result
 
@@ -47,7 +49,7 @@ cdef class Overlap:
     """One thread's scratch space. All threads share the arrays, which have a value for each arc.
 
     `twins` passes a note from `similarity` to `density`: for an arc handled from its source, the
-    place of its reverse in the other row, plus 1, and negated if the edge is in no triangle.
+    place of its reverse in the other row, inverted bitwise if the edge is in no triangle.
     """
 
     cdef object graph
@@ -55,7 +57,7 @@ cdef class Overlap:
     cdef node_t[::1] twins
     cdef double[::1] similarities
     cdef double* spread
-    cdef uint8_t* marked
+    cdef uint8_t* marked  # takes the place of `spread` where all its values would be 1
     cdef node_t* handled
 
     def __init__(self, graph, twins, similarities):
@@ -75,6 +77,7 @@ cdef class Overlap:
     def similarity(self, node_t start, node_t stop, const double[:, ::1] closed):
         """Fill in the structural similarity of the edges that a range of nodes handles."""
         cdef Rows rows = self.rows
+        cdef double* similarities = &self.similarities[0]
         cdef Py_ssize_t i, n_handled
         cdef node_t node, other, place
         cdef double shared, value
@@ -82,43 +85,53 @@ cdef class Overlap:
         with nogil:
             for node in range(start, stop):
                 n_handled = self.find_handled(node)
-                self.spread_row(node, rows.weights)
+                if not n_handled:
+                    continue
+                for i in range(n_handled):
+                    other = rows.neighbors[rows.offsets[node] + self.handled[i]]
+                    prefetch_row(&rows, other)
+                    prefetch(&closed[other, 0])
+                self.spread_row(node, rows.weights, True)
                 for i in range(n_handled):
                     arc = rows.offsets[node] + self.handled[i]
                     other = rows.neighbors[arc]
                     shared = self.dot_product(other, node, &place)
-                    self.twins[arc] = place + 1 if shared else -place - 1
-                    if rows.weights:
-                        shared += rows.weights[arc] * (closed[node, 0] + closed[other, 0])
-                    else:
-                        shared += 2
-                    value = min(shared / (closed[node, 1] * closed[other, 1]), 1.0)
-                    self.similarities[arc] = self.similarities[rows.offsets[other] + place] = value
-                self.clear_row(node)
+                    self.twins[arc] = place ^ -<node_t> (shared == 0)
+                    shared += weight_of(&rows, arc) * (closed[node, 0] + closed[other, 0])
+                    value = min(shared * closed[node, 1] * closed[other, 1], 1.0)
+                    similarities[arc] = similarities[rows.offsets[other] + place] = value
+                self.spread_row(node, rows.weights, False)
 
     def density(self, node_t start, node_t stop, double[::1] densities):
         """Fill in the neighbourhood density of the same edges, once every similarity is known."""
         cdef Rows rows = self.rows
+        cdef const double* similarities = &self.similarities[0]
+        cdef Py_ssize_t i, n_handled, n_closing
         cdef node_t node, other, twin
-        cdef Py_ssize_t i, n_handled
         cdef double value
         cdef arc_t arc
         with nogil:
             for node in range(start, stop):
-                n_handled = self.find_handled(node)
-                self.spread_row(node, &self.similarities[0])
-                for i in range(n_handled):
+                n_handled, n_closing = self.find_handled(node), 0
+                for i in range(n_handled):  # first, the terms of the edge's own ends
+                    arc = rows.offsets[node] + self.handled[i]
+                    other, twin = rows.neighbors[arc], self.twins[arc]
+                    value = weight_of(&rows, arc) * (2 + 2 * similarities[arc])
+                    densities[arc] = densities[rows.offsets[other] + max(twin, ~twin)] = value
+                    self.handled[n_closing] = self.handled[i]
+                    n_closing += twin >= 0
+                if not n_closing:
+                    continue
+                for i in range(n_closing):
+                    other = rows.neighbors[rows.offsets[node] + self.handled[i]]
+                    prefetch_values(&rows, similarities, other)
+                self.spread_row(node, similarities, True)
+                for i in range(n_closing):
                     arc = rows.offsets[node] + self.handled[i]
                     other = rows.neighbors[arc]
-                    twin = self.twins[arc]
-                    value = 2 + 2 * self.similarities[arc]  # the terms of the edge's own ends
-                    if twin > 0:
-                        value += self.sum_over_common(other)
-                    if rows.weights:
-                        value *= rows.weights[arc]
-                    twin = max(twin, -twin) - 1
-                    densities[arc] = densities[rows.offsets[other] + twin] = value
-                self.clear_row(node)
+                    densities[arc] += weight_of(&rows, arc) * self.sum_over_common(other)
+                    densities[rows.offsets[other] + self.twins[arc]] = densities[arc]
+                self.spread_row(node, similarities, False)
 
     cdef inline Py_ssize_t find_handled(self, node_t node) noexcept nogil:
         """List the places in a node's row of the edges that it handles, and return their number."""
@@ -129,28 +142,19 @@ cdef class Overlap:
             other = neighbors[place]
             self.handled[n_handled] = place
             n_handled += row_length(&self.rows, other) < length + (other < node)
-        for place in range(n_handled):
-            prefetch_row(&self.rows, neighbors[self.handled[place]])
         return n_handled
 
-    cdef inline void spread_row(self, node_t node, const double* values) noexcept nogil:
+    cdef inline void spread_row(self, node_t node, const double* values, bint on) noexcept nogil:
+        """Write a row's values, or marks if there are none, over the dense array; or wipe them."""
         cdef const node_t* neighbors = self.rows.neighbors
         cdef uint8_t* marked = self.marked
         cdef double* spread = self.spread
         cdef arc_t arc
         for arc in range(self.rows.offsets[node], self.rows.offsets[node + 1]):
-            marked[neighbors[arc]] = True
             if values:
-                spread[neighbors[arc]] = values[arc]
-
-    cdef inline void clear_row(self, node_t node) noexcept nogil:
-        cdef const node_t* neighbors = self.rows.neighbors
-        cdef uint8_t* marked = self.marked
-        cdef double* spread = self.spread
-        cdef arc_t arc
-        for arc in range(self.rows.offsets[node], self.rows.offsets[node + 1]):
-            marked[neighbors[arc]] = False
-            spread[neighbors[arc]] = 0
+                spread[neighbors[arc]] = values[arc] if on else 0
+            else:
+                marked[neighbors[arc]] = on
 
     cdef inline double dot_product(self, node_t other, node_t node, node_t* place) noexcept nogil:
         """Multiply a row by the spread row of `node`, and find the place of `node` in it."""
@@ -166,7 +170,7 @@ cdef class Overlap:
         else:
             for arc in range(start, stop):
                 count += self.marked[neighbors[arc]]
-                n_before += neighbors[arc] < node
+                n_before += <uint32_t> (neighbors[arc] - node) >> 31
             total = count
         place[0] = n_before
         return total
@@ -175,8 +179,9 @@ cdef class Overlap:
         """Add the similarities in a row and in the spread row, where both have one."""
         cdef const node_t* neighbors = self.rows.neighbors
         cdef const double* similarities = &self.similarities[0]
-        cdef double total = 0
+        cdef double spread, total = 0
         cdef arc_t arc
         for arc in range(self.rows.offsets[other], self.rows.offsets[other + 1]):
-            total += self.spread[neighbors[arc]] + self.marked[neighbors[arc]] * similarities[arc]
+            spread = self.spread[neighbors[arc]]
+            total += min(spread + similarities[arc], spread * 1e300)  # 0 where nothing is spread
         return total

@@ -1,6 +1,7 @@
 # The numeric types of every kernel, and a graph as kernels see it.
 
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memcpy
 
 ctypedef int32_t node_t  # a node's position, or a label
 ctypedef int64_t arc_t   # a position in `neighbors`; each edge is two arcs
@@ -59,12 +60,25 @@ cdef inline double loop_of(const Rows* rows, node_t node) noexcept nogil:
     return rows.loops[node] if rows.loops else 0.0
 
 
-cdef inline void prefetch_row(const Rows* rows, node_t node) noexcept nogil:
-    """Start loading a row that is visited out of storage order."""
+cdef inline double only_if(double value, bint condition) noexcept nogil:
+    """The value or 0, by masking its bits. Compilers turn any other spelling into a branch."""
+    cdef int64_t bits
+    memcpy(&bits, &value, sizeof(double))
+    bits &= -<int64_t> condition
+    memcpy(&value, &bits, sizeof(double))
+    return value
+
+
+cdef inline void prefetch_values(const Rows* rows, const double* values, node_t node) noexcept nogil:
+    """Start loading a row that is visited out of storage order, with any values of its arcs."""
     cdef arc_t arc = rows.offsets[node]
     prefetch(rows.neighbors + arc)
     prefetch(rows.neighbors + arc + 16)
-    if rows.weights:
-        prefetch(rows.weights + arc)
-        prefetch(rows.weights + arc + 8)
-        prefetch(rows.weights + arc + 16)
+    if values:
+        prefetch(values + arc)
+        prefetch(values + arc + 8)
+        prefetch(values + arc + 16)
+
+
+cdef inline void prefetch_row(const Rows* rows, node_t node) noexcept nogil:
+    prefetch_values(rows, rows.weights, node)

@@ -104,7 +104,6 @@ class Sweeps:
         Under a null model a move changes the scores of distant nodes too, so quiet is confirmed
         by a sweep over all of them.
         """
-        self.until_quiet()
         while self.count < MAX_SWEEPS:
             self.due.fill(True)
             if not self._sweep(wake=True):

@@ -5,11 +5,13 @@ Each method takes anything that `Graph` takes, and the options ``seed``, ``threa
 best; other ties are broken at random. A sweep costs O(edges).
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cdcore._csr import Csr
 from cdcore._kernels.labels import labels_after, number_by_first_node, split_disconnected
-from cdcore._kernels.moves import AttenuationMover, ModularityMover, Mover
+from cdcore._kernels.moves import AttenuationMover, MajorityMover, ModularityMover, Mover
 from cdcore._kernels.ordering import shuffle_blocks
 from cdcore._kernels.pairing import best_pairs
 from cdcore._options import Seed, check_integer, check_real, check_seed
@@ -45,7 +47,7 @@ def lpa(
     """
     graph = as_graph(graph)
     with Runner(threads, progress) as runner:
-        labels = _sweeps(Mover, graph._csr, check_seed(seed), runner).until_quiet()
+        labels = _sweeps(MajorityMover, graph._csr, check_seed(seed), runner).until_quiet()
     return Partition._of(graph, split_disconnected(graph._csr, labels))
 
 
@@ -72,8 +74,7 @@ def lpam(
     """
     graph = as_graph(graph)
     with Runner(threads, progress) as runner:
-        labels = _sweeps(ModularityMover, graph._csr, check_seed(seed), runner).until_stable()
-    return Partition._of(graph, labels)
+        return Partition._of(graph, _lpam(graph._csr, check_seed(seed), runner))
 
 
 def lpam_plus(
@@ -98,15 +99,19 @@ def lpam_plus(
     [{0, 1, 2}, {3, 4, 5}]
     """
     graph = as_graph(graph)
-    csr, key, labels = graph._csr, check_seed(seed), None
+    csr, key = graph._csr, check_seed(seed)
+    bounds = block_bounds(csr)
+    order = shuffle_blocks(bounds, key)
     with Runner(threads, progress) as runner:
-        while True:
-            labels = _sweeps(ModularityMover, csr, key, runner, labels=labels).until_stable()
+        labels = _lpam(csr, key, runner)
+        for _ in range(csr.n_nodes):  # each round leaves fewer communities
             labels, n_labels = number_by_first_node(labels)
             pairs = best_pairs(csr.contract(labels, n_labels, runner))
             if not len(pairs):
-                return Partition._of(graph, labels)
-            labels = labels_after(pairs, n_labels)[labels]
+                break
+            mover = ModularityMover(csr, labels_after(pairs, n_labels).take(labels), order, key)
+            labels = Sweeps(mover, bounds, key, runner).until_stable()
+    return Partition._of(graph, labels)
 
 
 def lhlc(
@@ -189,19 +194,17 @@ def mlpa(
         return Partition._of(graph, sweeps.until_mostly_stable(max_sweeps, stable_ratio))
 
 
-def _sweeps(
-    rule: type[Mover],
-    graph: Csr,
-    seed: int,
-    runner: Runner,
-    *options: object,
-    labels: Positions | None = None,
-) -> Sweeps:
-    """Prepare sweeps of a rule in a random order, from singletons unless labels are given."""
+def _sweeps(rule: Callable[..., Mover], graph: Csr, seed: int, runner: Runner, *options: object) -> Sweeps:
+    """Prepare sweeps of a rule from singletons, in a random order."""
     bounds = block_bounds(graph)
-    start = graph.singletons() if labels is None else labels
-    mover = rule(graph, start, shuffle_blocks(bounds, seed), seed, *options)
+    mover = rule(graph, graph.singletons(), shuffle_blocks(bounds, seed), seed, *options)
     return Sweeps(mover, bounds, seed, runner)
+
+
+def _lpam(graph: Csr, seed: int, runner: Runner) -> Positions:
+    sweeps = _sweeps(ModularityMover, graph, seed, runner)
+    sweeps.until_quiet()
+    return sweeps.until_stable()
 
 
 def _relative_powers(graph: Csr, exponent: float) -> Reals:

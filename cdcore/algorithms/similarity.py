@@ -1,5 +1,7 @@
 """How much the neighbourhoods of an edge's two ends overlap."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cdcore._csr import Csr
@@ -88,20 +90,13 @@ class _Overlaps:
         self._runner = runner
 
         closed = closed_rows(graph)
-        runner.map(
-            lambda worker, block: worker.similarity(*block, closed),
-            self._workers,
-            self._blocks,
-            "similarity",
-        )
+        self._run("similarity", lambda worker, block: worker.similarity(*block, closed))
 
     def densities(self) -> Reals:
         values = np.empty_like(self.similarities)
-        if len(values):
-            self._runner.map(
-                lambda worker, block: worker.density(*block, values),
-                self._workers,
-                self._blocks,
-                "density",
-            )
+        self._run("density", lambda worker, block: worker.density(*block, values))
         return values
+
+    def _run(self, stage: str, kernel: Callable[[Overlap, tuple[int, int]], None]) -> None:
+        if len(self.similarities):
+            self._runner.map(kernel, self._workers, self._blocks, stage)
