@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from cdcore._kernels.contraction import Contractor, group_by_label
-from cdcore._kernels.labels import label_weights
+from cdcore._kernels.labels import find_pieces, label_weights
 from cdcore._kernels.matrices import weighted_degrees
 from cdcore._runner import Runner
 from cdcore._types import Integers, Positions, Reals
@@ -50,6 +50,19 @@ class Csr:
             return 0.0
         leaving, degrees = label_weights(self, labels, int(labels.max()) + 1) / self.volume
         return float((degrees - leaving - resolution * degrees**2).sum())
+
+    def split_disconnected(self, labels: Positions, runner: Runner) -> Positions:
+        """Return a label for each connected piece of each label."""
+        pieces = np.empty(self.n_nodes, np.int32)
+        # Each task passes over all nodes, so there is only one for each thread.
+        n_tasks = runner.threads_for(len(self.neighbors))
+        cuts = [self.n_nodes * task // n_tasks for task in range(n_tasks + 1)]
+        runner.map(
+            lambda _, task: find_pieces(self, labels, cuts[task], cuts[task + 1], pieces),
+            range(n_tasks),
+            range(n_tasks),
+        )
+        return pieces
 
     def contract(self, labels: Positions, n_labels: int, runner: Runner) -> Csr:
         """Return the graph of the labels, with the weight inside each as its self-loop."""

@@ -83,6 +83,10 @@ class Runner:
             self._threads = available_threads()
         return self._threads
 
+    def threads_for(self, work: int) -> int:
+        """Return the number of threads that so much work can keep busy."""
+        return 1 if work < 2 * MIN_TASK else min(self.threads, work // MIN_TASK)
+
     def report(self, stage: str, done: int, total: int | None = None) -> None:
         """Pass an update to whoever asked for progress."""
         if self._listener:
@@ -115,6 +119,8 @@ class Runner:
         The calling thread is the first worker. Between its tasks it reports progress, and the
         interpreter raises any Ctrl-C.
         """
+        if len(tasks) == 1:
+            return [run(workers[0], tasks[0])]
         waiting = deque(enumerate(tasks))
         results: dict[int, Result] = {}
 

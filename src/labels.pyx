@@ -52,11 +52,9 @@ def number_by_size(const node_t[::1] labels):
     return result, sorted_sizes
 
 
-def split_disconnected(graph, labels):
-    """Give each connected piece of each label the position of its first node."""
+def find_pieces(graph, labels, node_t low, node_t high, node_t[::1] pieces):
+    """For the labels in a range, name each connected piece by its first node, in `pieces`."""
     cdef Rows rows = rows_of(graph)
-    result = np.empty(rows.n_nodes, np.int32)
-    cdef node_t[::1] pieces = result
     cdef node_t[::1] unreached = labels.copy()  # a node's label, until a search sets it to -1
     cdef node_t[::1] scratch = np.zeros(2 * <Py_ssize_t> rows.n_nodes + 1, np.int32)
     cdef node_t* remaining = &scratch[0]  # unreached nodes of each label
@@ -70,7 +68,7 @@ def split_disconnected(graph, labels):
             remaining[unreached[node]] += 1
         for root in range(rows.n_nodes):
             label = unreached[root]
-            if label < 0:
+            if not low <= label < high:
                 continue
             unreached[root] = -1
             queue[0] = root
@@ -92,7 +90,6 @@ def split_disconnected(graph, labels):
             remaining[label] -= tail
             for head in range(tail):
                 pieces[queue[head]] = root
-    return result
 
 
 def label_weights(graph, const node_t[::1] labels, node_t n_labels):

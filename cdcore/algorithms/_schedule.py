@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 
 from cdcore._csr import Csr
 from cdcore._kernels.moves import Mover
-from cdcore._kernels.ordering import deal_blocks
+from cdcore._kernels.ordering import hash_blocks
 from cdcore._runner import MAX_TASK, Runner, cut_evenly
 from cdcore._types import Positions
 
@@ -44,9 +44,9 @@ def block_bounds(graph: Csr) -> Positions:
     return cut_evenly(work_before, work_of(graph) // BLOCK_WORK).astype(np.int32)
 
 
-def sub_rounds(n_blocks: int, seed: int, sweep: int) -> list[Positions]:
+def sub_rounds(n_blocks: int, seed: int, sweep: int) -> list[NDArray[np.intp]]:
     """Deal the blocks for one sweep."""
-    deck = deal_blocks(n_blocks, seed, sweep)
+    deck = hash_blocks(n_blocks, seed, sweep).argsort()
     return [np.sort(deck[first::SUB_ROUNDS]) for first in range(min(SUB_ROUNDS, n_blocks))]
 
 

@@ -10,14 +10,14 @@ from collections.abc import Callable
 import numpy as np
 
 from cdcore._csr import Csr
-from cdcore._kernels.labels import labels_after, number_by_first_node, split_disconnected
+from cdcore._kernels.labels import labels_after, number_by_first_node
 from cdcore._kernels.moves import AttenuationMover, MajorityMover, ModularityMover, Mover
 from cdcore._kernels.ordering import shuffle_blocks
 from cdcore._kernels.pairing import best_pairs
 from cdcore._options import Seed, check_integer, check_real, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions, Reals
-from cdcore.algorithms._schedule import Sweeps, block_bounds
+from cdcore.algorithms._schedule import THRESHOLD, Sweeps, block_bounds, work_of
 from cdcore.algorithms.similarity import weigh_by_similarity
 from cdcore.graph import GraphLike, as_graph
 from cdcore.partition import Partition
@@ -48,7 +48,7 @@ def lpa(
     graph = as_graph(graph)
     with Runner(threads, progress) as runner:
         labels = _sweeps(MajorityMover, graph._csr, check_seed(seed), runner).until_quiet()
-    return Partition._of(graph, split_disconnected(graph._csr, labels))
+        return Partition._of(graph, graph._csr.split_disconnected(labels, runner))
 
 
 def lpam(
@@ -101,15 +101,14 @@ def lpam_plus(
     graph = as_graph(graph)
     csr, key = graph._csr, check_seed(seed)
     bounds = block_bounds(csr)
-    order = shuffle_blocks(bounds, key)
+    order = shuffle_blocks(bounds, csr.offsets, key)
     with Runner(threads, progress) as runner:
         labels = _lpam(csr, key, runner)
         for _ in range(csr.n_nodes):  # each round leaves fewer communities
-            labels, n_labels = number_by_first_node(labels)
-            pairs = best_pairs(csr.contract(labels, n_labels, runner))
-            if not len(pairs):
+            merged = _merge_pairs(csr, labels, runner)
+            if merged is None:
                 break
-            mover = ModularityMover(csr, labels_after(pairs, n_labels).take(labels), order, key)
+            mover = ModularityMover(csr, merged, order, key)
             labels = Sweeps(mover, bounds, key, runner).until_stable()
     return Partition._of(graph, labels)
 
@@ -197,14 +196,33 @@ def mlpa(
 def _sweeps(rule: Callable[..., Mover], graph: Csr, seed: int, runner: Runner, *options: object) -> Sweeps:
     """Prepare sweeps of a rule from singletons, in a random order."""
     bounds = block_bounds(graph)
-    mover = rule(graph, graph.singletons(), shuffle_blocks(bounds, seed), seed, *options)
-    return Sweeps(mover, bounds, seed, runner)
+    order = shuffle_blocks(bounds, graph.offsets, seed)
+    return Sweeps(rule(graph, graph.singletons(), order, seed, *options), bounds, seed, runner)
 
 
 def _lpam(graph: Csr, seed: int, runner: Runner) -> Positions:
     sweeps = _sweeps(ModularityMover, graph, seed, runner)
     sweeps.until_quiet()
     return sweeps.until_stable()
+
+
+def _merge_pairs(graph: Csr, labels: Positions, runner: Runner) -> Positions | None:
+    """Merge the best pairs of communities, or return None if no pair gains.
+
+    A large community takes one partner at a time, so a large graph can need thousands of steps.
+    There, steps follow one another until they have cost about as much as the sweep that is next.
+    """
+    labels, n_labels = number_by_first_node(labels)
+    communities = graph.contract(labels, n_labels, runner)
+    merged, budget = communities.singletons(), work_of(graph) - THRESHOLD
+    while len(pairs := best_pairs(communities)):
+        step, n_left = number_by_first_node(labels_after(pairs, communities.n_nodes))
+        merged = step.take(merged)
+        budget -= work_of(communities)
+        if budget <= 0:
+            break
+        communities = communities.contract(step, n_left, runner)
+    return merged.take(labels) if len(pairs) or communities.n_nodes < n_labels else None
 
 
 def _relative_powers(graph: Csr, exponent: float) -> Reals:

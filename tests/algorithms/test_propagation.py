@@ -89,7 +89,7 @@ def test_mean_modularity_is_that_of_liu_and_murata(name, lpam, lpam_plus):
 )
 def test_lhlc_equals_the_definition(graph, seed, attenuation, preference):
     # The first two sweeps visit every node; later ones skip nodes, which changes the order.
-    order = shuffle_blocks(block_bounds(graph._csr), seed).tolist()
+    order = shuffle_blocks(block_bounds(graph._csr), graph._csr.offsets, seed).tolist()
     labels, scores = list(range(graph.n_nodes)), [1.0] * graph.n_nodes
     try:
         for _ in range(2):
