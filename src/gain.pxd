@@ -10,7 +10,7 @@ from rows cimport node_t
 cdef inline double gain_of(double weight, double expected) noexcept nogil:
     """m * dQ of a merge. It is 0 where only rounding tells the weight from the expected one."""
     cdef double gain = weight - expected
-    return gain * (fabs(gain) > 1e-10 * weight)
+    return gain if fabs(gain) > 1e-10 * weight else 0.0
 
 
 cdef inline uint64_t name_mask(node_t n_nodes) noexcept nogil:
@@ -28,7 +28,6 @@ cdef inline uint64_t rank_of(double gain, node_t name, uint64_t mask) noexcept n
     rounding tie. No rank is 0.
     """
     cdef uint64_t bits
-    gain += 0.0  # -0.0 becomes 0.0
     memcpy(&bits, &gain, sizeof(double))
     bits ^= (0 - (bits >> 63)) | (1ULL << 63)  # order the bit patterns as the numbers are ordered
     return ((bits + (mask >> 1)) | mask) - <uint64_t> name

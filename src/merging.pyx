@@ -39,8 +39,6 @@ cdef struct Community:
     Hub* hub
     node_t n_links
     node_t capacity     # of `links` if they have an allocation of their own, or else 0
-    node_t next_member  # members form a ring
-    float size          # summed lengths of the members' first rows
 
 
 @cython.final
@@ -59,7 +57,7 @@ cdef class Merger:
     cdef uint64_t mask
     cdef Community* communities
     cdef Link* first_links
-    cdef node_t* owner
+    cdef node_t* owner   # who absorbed each community, or else itself
     cdef uint64_t* heap  # a tournament: community c is at n_nodes + c, and the winner at 1
     cdef double* totals
     cdef node_t* touched
@@ -102,6 +100,7 @@ cdef class Merger:
                     break
                 name = name_in(self.heap[1], self.mask)
                 partner = self.communities[name].partner
+                prefetch(self.communities[name].links)
                 if self.is_current(name):
                     self.merge(name, partner)
                 else:
@@ -119,8 +118,8 @@ cdef class Merger:
             community.degree = rows.degrees[name]
             community.stamp = -name
             community.links = self.first_links + rows.offsets[name]
-            community.size = community.n_links = row_length(rows, name)
-            community.next_member = self.owner[name] = name
+            community.n_links = row_length(rows, name)
+            self.owner[name] = name
         for name in range(self.n_nodes):
             for arc in range(rows.offsets[name], rows.offsets[name + 1]):
                 self.first_links[arc] = Link(weight_of(rows, arc), rows.neighbors[arc])
@@ -186,94 +185,87 @@ cdef class Merger:
         return 0
 
     cdef int merge(self, node_t kept, node_t absorbed) except -1 nogil:
-        if self.communities[kept].size < self.communities[absorbed].size:
+        if row_size(&self.communities[kept]) < row_size(&self.communities[absorbed]):
             kept, absorbed = absorbed, kept
         cdef Community* large = &self.communities[kept]
         cdef Community* small = &self.communities[absorbed]
         cdef Py_ssize_t i, n_touched
         cdef node_t other
+        self.log[self.n_merges, 0] = self.owner[absorbed] = kept
+        self.log[self.n_merges, 1] = absorbed
+        self.n_merges += 1
+        large.degree += small.degree
+        large.stamp = HUB if large.hub else self.n_merges
+        small.stamp = ABSORBED
 
-        # A hub's lines are exact for the living, so it is read before anyone's name changes.
+        self.totals[kept] = 1  # as if seen, so that the link between the two is never listed
         n_touched = self.gather(small, 0)
-        self.absorb(kept, absorbed)
         for i in range(n_touched):
             other = self.touched[i]
-            if self.communities[other].hub and other != kept:
+            if self.communities[other].stamp == HUB:
                 self.strengthen(other, kept, self.totals[other])
                 self.post(other, self.find_partner(other))
-
         if large.hub:
-            large.hub.pull = large.degree * self.pull_per_degree
-            hub_catch_up(large.hub, 1)
-            for i in range(n_touched):
-                other = self.touched[i]
-                if other != kept and other != absorbed:
-                    self.strengthen(kept, other, self.totals[other])
-                self.totals[other] = 0
+            self.extend_hub(kept, n_touched)
         else:
-            self.store_links(kept, absorbed, self.gather(large, n_touched))
+            self.store_links(large, small, self.gather(large, n_touched))
             if large.n_links >= max(self.hub_links, self.hub_ratio * n_touched):
                 self.make_hub(kept)
+        self.totals[kept] = 0
+
+        release_row(small)
         self.post(absorbed, 0)
         self.post(kept, self.find_partner(kept))
         return 0
-
-    cdef inline void absorb(self, node_t kept, node_t absorbed) noexcept nogil:
-        """Do the bookkeeping of a merge: everything but the links."""
-        cdef Community* large = &self.communities[kept]
-        cdef Community* small = &self.communities[absorbed]
-        cdef node_t member = absorbed
-        while self.owner[member] != kept:
-            self.owner[member] = kept
-            member = self.communities[member].next_member
-        large.next_member, small.next_member = small.next_member, large.next_member
-        large.degree += small.degree
-        large.size += small.size
-        self.log[self.n_merges, 0] = kept
-        self.log[self.n_merges, 1] = absorbed
-        self.n_merges += 1
-        large.stamp = HUB if large.hub else self.n_merges
-        small.stamp = ABSORBED
-        release_row(small)
 
     cdef inline Py_ssize_t gather(self, Community* community, Py_ssize_t n_touched) noexcept nogil:
         """Add a community's links to the tally, under their present names."""
         cdef double* totals = self.totals
         cdef node_t* touched = self.touched
-        cdef const node_t* owner = self.owner
         cdef const Link* links = community.links
         cdef const Line* line
-        cdef double weight
+        cdef node_t other
         cdef int64_t i
         for i in range(community.n_links):
-            weight = links[i].weight
-            n_touched = tally_add(totals, touched, n_touched, owner[links[i].neighbor], weight)
+            other = present_name(self.owner, links[i].neighbor)
+            n_touched = tally_add(totals, touched, n_touched, other, links[i].weight)
         if community.hub:
+            # A hub hears of every merge, so its lines to absorbed communities are counted elsewhere.
             for i in range(community.hub.n_leaves):
                 line = &community.hub.leaves[i]
                 if self.communities[line.neighbor].stamp != ABSORBED:
-                    weight = line.weight
-                    n_touched = tally_add(totals, touched, n_touched, line.neighbor, weight)
+                    n_touched = tally_add(totals, touched, n_touched, line.neighbor, line.weight)
         return n_touched
 
     cdef inline int store_links(
-        self, node_t kept, node_t absorbed, Py_ssize_t n_touched
+        self, Community* large, Community* small, Py_ssize_t n_touched
     ) except -1 nogil:
-        """Empty the tally into the row of a merged community."""
-        cdef Community* community = &self.communities[kept]
-        cdef node_t other, n_links = 0
+        """Empty the tally into the row of a merged community, in either half's room if it fits."""
         cdef Py_ssize_t i, room = min(2 * n_touched, self.n_nodes)
-        if n_touched > max(community.capacity, community.n_links):
-            release_row(community)
-            community.links = <Link*> allocate(room, sizeof(Link))
-            community.capacity = <node_t> room
-        cdef Link* links = community.links
+        cdef node_t other
+        if n_touched > max(large.capacity, large.n_links):
+            release_row(large)
+            if n_touched <= small.capacity:
+                large.links, large.capacity, small.capacity = small.links, small.capacity, 0
+            else:
+                large.links, large.capacity = <Link*> allocate(room, sizeof(Link)), <node_t> room
+        cdef Link* links = large.links
         for i in range(n_touched):
             other = self.touched[i]
-            links[n_links] = Link(self.totals[other], other)
+            links[i] = Link(self.totals[other], other)
             self.totals[other] = 0
-            n_links += (other != kept) & (other != absorbed)
-        community.n_links = n_links
+        large.n_links = <node_t> n_touched
+        return 0
+
+    cdef int extend_hub(self, node_t name, Py_ssize_t n_touched) except -1 nogil:
+        """Empty the tally into a hub whose degree has grown."""
+        cdef Hub* hub = self.communities[name].hub
+        cdef Py_ssize_t i
+        hub.pull = self.communities[name].degree * self.pull_per_degree
+        hub_catch_up(hub, 1)
+        for i in range(n_touched):
+            self.strengthen(name, self.touched[i], self.totals[self.touched[i]])
+            self.totals[self.touched[i]] = 0
         return 0
 
     cdef int make_hub(self, node_t name) except -1 nogil:
@@ -313,6 +305,19 @@ cdef class Merger:
         hub_replay(community.hub, self.add_line(community.hub, neighbor, weight))
         self.work_done += 16
         return 0
+
+
+cdef inline node_t present_name(node_t* owner, node_t name) noexcept nogil:
+    """Follow the owners, and shorten the way. Two steps, taken blindly, are nearly always enough."""
+    name = owner[owner[name]]
+    while owner[name] != name:
+        owner[name] = owner[owner[name]]
+        name = owner[name]
+    return name
+
+
+cdef inline int64_t row_size(const Community* community) noexcept nogil:
+    return community.hub.n_leaves if community.hub else community.n_links
 
 
 cdef inline void release_row(Community* community) noexcept nogil:

@@ -15,6 +15,6 @@ cdef inline Py_ssize_t tally_add(
     advances only if it was. `touched` therefore needs one spare place.
     """
     touched[n_touched] = label
-    n_touched += totals[label] == 0
+    n_touched += totals[label] <= 0
     totals[label] += weight
     return n_touched
