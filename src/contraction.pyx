@@ -1,10 +1,9 @@
 """Contracting a graph: each label becomes a node, and the edges between two labels add up."""
 
 from libc.stdint cimport int64_t
-from libc.stdlib cimport free
 
 from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, row_length, rows_of, weight_of
-from runtime cimport allocate, pulse
+from runtime cimport pulse, scratch
 from tally cimport tally_add
 
 import numpy as np
@@ -42,6 +41,7 @@ cdef class Contractor:
     """One thread's tally, for building rows of the contracted graph."""
 
     cdef object graph
+    cdef list memory
     cdef Rows rows
     cdef const node_t[::1] labels, members, starts
     cdef double* totals
@@ -54,14 +54,10 @@ cdef class Contractor:
         self.labels = labels
         self.members = members
         self.starts = starts
-        self.totals = <double*> allocate(len(starts), sizeof(double))
-        self.touched = <node_t*> allocate(len(starts), sizeof(node_t))
-        self.leaving = <arc_t*> allocate(<size_t> self.rows.n_nodes + BATCH, sizeof(arc_t))
-
-    def __dealloc__(self):
-        free(self.totals)
-        free(self.touched)
-        free(self.leaving)
+        self.memory = []
+        self.totals = <double*> scratch(self.memory, len(starts), sizeof(double))
+        self.touched = <node_t*> scratch(self.memory, len(starts), sizeof(node_t))
+        self.leaving = <arc_t*> scratch(self.memory, <size_t> self.rows.n_nodes + BATCH, sizeof(arc_t))
 
     def contract(self, node_t start, node_t stop, arc_t room, arc_t[::1] lengths, double[::1] loops):
         """Return the neighbours and weights of a range of labels, which have at most `room` arcs.

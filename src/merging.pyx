@@ -15,7 +15,7 @@ from libc.stdlib cimport free
 from gain cimport gain_of, is_gain, name_in, name_mask, rank_of
 from hub cimport Hub, Line, hub_catch_up, hub_leaf, hub_new, hub_play_all, hub_rank, hub_replay
 from rows cimport Rows, arc_t, node_t, prefetch, row_length, rows_of, weight_of
-from runtime cimport allocate, pulse
+from runtime cimport allocate, pulse, scratch
 from tally cimport tally_add
 
 import numpy as np
@@ -42,6 +42,7 @@ cdef struct Community:
 
 
 @cython.final
+@cython.no_gc_clear  # `memory` must outlast __dealloc__
 cdef class Merger:
     """Clauset, Newman and Moore's greedy merging, from one community for each node.
 
@@ -51,6 +52,7 @@ cdef class Merger:
     cdef readonly object merges  # (kept, absorbed) for each step
     cdef readonly node_t n_merges
     cdef node_t[:, ::1] log
+    cdef list memory
     cdef node_t n_nodes
     cdef int64_t hub_links, hub_ratio, work_done
     cdef double pull_per_degree
@@ -69,13 +71,14 @@ cdef class Merger:
         self.hub_ratio = hub_ratio
         self.pull_per_degree = resolution / rows.volume if rows.volume else 0
         self.mask = name_mask(rows.n_nodes)
-        self.communities = <Community*> allocate(rows.n_nodes, sizeof(Community))
+        self.memory = []
+        self.communities = <Community*> scratch(self.memory, rows.n_nodes, sizeof(Community))
         self.n_nodes = rows.n_nodes
-        self.first_links = <Link*> allocate(rows.offsets[rows.n_nodes], sizeof(Link))
-        self.owner = <node_t*> allocate(rows.n_nodes, sizeof(node_t))
-        self.heap = <uint64_t*> allocate(2 * <size_t> rows.n_nodes + 1, sizeof(uint64_t))
-        self.totals = <double*> allocate(rows.n_nodes, sizeof(double))
-        self.touched = <node_t*> allocate(rows.n_nodes, sizeof(node_t))
+        self.first_links = <Link*> scratch(self.memory, rows.offsets[rows.n_nodes], sizeof(Link))
+        self.owner = <node_t*> scratch(self.memory, rows.n_nodes, sizeof(node_t))
+        self.heap = <uint64_t*> scratch(self.memory, 2 * <size_t> rows.n_nodes + 1, sizeof(uint64_t))
+        self.totals = <double*> scratch(self.memory, rows.n_nodes, sizeof(double))
+        self.touched = <node_t*> scratch(self.memory, rows.n_nodes, sizeof(node_t))
         with nogil:
             self.start(&rows)
 
@@ -83,12 +86,6 @@ cdef class Merger:
         cdef node_t name
         for name in range(self.n_nodes):
             release_row(&self.communities[name])
-        free(self.communities)
-        free(self.first_links)
-        free(self.owner)
-        free(self.heap)
-        free(self.totals)
-        free(self.touched)
 
     def advance(self, int64_t n_steps, bint gains_only):
         """Make up to `n_steps` merges of adjacent communities. Returns whether more may follow."""

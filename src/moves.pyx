@@ -6,11 +6,10 @@ integers, so a move can be undone without a trace, and moves apply in any order 
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
-from libc.stdlib cimport free
 
 from hashing cimport hash_of
 from rows cimport Rows, arc_t, loop_of, node_t, only_if, prefetch, prefetch_row, row_length, rows_of
-from runtime cimport allocate
+from runtime cimport scratch
 from vote cimport Count, Score, Share, Vote, gather, has_majority, pick, slot_t
 
 import numpy as np
@@ -45,6 +44,7 @@ cdef class Mover:
 
     cdef readonly object graph, labels
     cdef object order, seed
+    cdef list memory
     cdef Rows rows
     cdef const node_t* visits
     cdef node_t* label_of
@@ -65,13 +65,9 @@ cdef class Mover:
             self.visits = &visits[0]
         self.seeded = seed is not None
         self.key = hash_of(seed or 0, 0)
-        self.touched = <node_t*> allocate(self.rows.n_nodes, sizeof(node_t))
-        self.queue = <node_t*> allocate(self.rows.n_nodes, sizeof(node_t))
-
-    def __dealloc__(self):
-        free(self.slots)
-        free(self.touched)
-        free(self.queue)
+        self.memory = []
+        self.touched = <node_t*> scratch(self.memory, self.rows.n_nodes, sizeof(node_t))
+        self.queue = <node_t*> scratch(self.memory, self.rows.n_nodes, sizeof(node_t))
 
     def visit(self, node_t start, node_t stop, uint64_t sweep, uint8_t[::1] due, bint wake):
         """Update the due nodes of a block in place, and return how many moved."""
@@ -199,8 +195,8 @@ cdef class MajorityMover(Mover):
 
     def __init__(self, graph, labels, order, seed):
         super().__init__(graph, labels, order, seed)
-        self.slots = allocate(
-            self.rows.n_nodes, sizeof(Share) if self.rows.weights else sizeof(Count)
+        self.slots = scratch(
+            self.memory, self.rows.n_nodes, sizeof(Share) if self.rows.weights else sizeof(Count)
         )
 
     def copy(self):
@@ -228,7 +224,7 @@ cdef class ModularityMover(Mover):
 
     def __init__(self, graph, labels, order, seed, double resolution=1.0):
         super().__init__(graph, labels, order, seed)
-        self.slots = allocate(self.rows.n_nodes, sizeof(Score))
+        self.slots = scratch(self.memory, self.rows.n_nodes, sizeof(Score))
         self.resolution = resolution
         self.whole = WHOLE / max(resolution, 1.0)
         if self.rows.volume:
@@ -266,7 +262,7 @@ cdef class AttenuationMover(Mover):
 
     def __init__(self, graph, labels, order, seed, influence, double attenuation):
         super().__init__(graph, labels, order, seed)
-        self.slots = allocate(self.rows.n_nodes, sizeof(Share))
+        self.slots = scratch(self.memory, self.rows.n_nodes, sizeof(Share))
         self.influence = influence
         self.attenuation = attenuation
         self.scores = np.ones(self.rows.n_nodes)

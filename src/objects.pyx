@@ -1,9 +1,11 @@
-"""The two loops over Python objects that stand between a user's data and a graph."""
+"""The loops over names and Python objects that stand between a user's data and a graph."""
 
 cimport cython
+from libc.stdint cimport INT32_MAX, int64_t
 
-from rows cimport node_t
-from runtime cimport share_interpreter
+from hashing cimport hash_of
+from rows cimport node_t, prefetch
+from runtime cimport pulse, share_interpreter
 
 import numpy as np
 
@@ -20,6 +22,44 @@ def number_names(list names, dict numbers):
         codes[i] = number
         share_interpreter(i)
     return result
+
+
+def number_integers(const int64_t[::1] names):
+    """Number integers as they first occur. Returns the distinct ones, and the number of each."""
+    distinct_array, result = np.empty(names.shape[0], np.int64), np.empty(names.shape[0], np.int32)
+    cdef int64_t[::1] distinct = distinct_array
+    cdef node_t[::1] codes = result, table = np.zeros(1024, np.int32)  # numbers plus 1
+    cdef int64_t i, number, n_distinct = 0, work_done = 0
+    cdef node_t* slot
+    with nogil:
+        for i in range(names.shape[0]):
+            if i + 16 < names.shape[0]:
+                prefetch(&table[hash_of(0, names[i + 16]) & (table.shape[0] - 1)])
+            slot = find_slot(&table[0], table.shape[0], &distinct[0], names[i])
+            if slot[0] == 0:
+                if n_distinct == INT32_MAX:
+                    raise ValueError("the graph has more than 2,147,483,647 nodes")
+                distinct[n_distinct] = names[i]
+                n_distinct += 1
+                slot[0] = <node_t> n_distinct
+            codes[i] = slot[0] - 1
+            if 4 * n_distinct > table.shape[0]:
+                with gil:
+                    table = np.zeros(2 * table.shape[0], np.int32)
+                for number in range(n_distinct):
+                    slot = find_slot(&table[0], table.shape[0], &distinct[0], distinct[number])
+                    slot[0] = <node_t> (number + 1)
+            pulse(&work_done, 4)
+    return distinct_array[:n_distinct], result
+
+
+cdef inline node_t* find_slot(
+    node_t* table, int64_t size, const int64_t* distinct, int64_t name
+) noexcept nogil:
+    cdef int64_t place = hash_of(0, name) & (size - 1)
+    while table[place] and distinct[table[place] - 1] != name:
+        place = (place + 1) & (size - 1)
+    return &table[place]
 
 
 def adjacency_edges(list rows, dict positions, weight, bint directed, bint multigraph):

@@ -8,12 +8,11 @@ two degrees, and belongs to one block, so threads never write to the same place.
 cimport cython
 from libc.math cimport sqrt
 from libc.stdint cimport int64_t, uint8_t, uint32_t
-from libc.stdlib cimport free
 
 from rows cimport (
     Rows, arc_t, node_t, prefetch, prefetch_row, prefetch_values, row_length, rows_of, weight_of,
 )
-from runtime cimport allocate, pulse
+from runtime cimport pulse, scratch
 
 import numpy as np
 
@@ -53,6 +52,7 @@ cdef class Overlap:
     """
 
     cdef object graph
+    cdef list memory
     cdef Rows rows
     cdef node_t[::1] twins
     cdef double[::1] similarities
@@ -65,14 +65,10 @@ cdef class Overlap:
         self.rows = rows_of(graph)
         self.twins = twins
         self.similarities = similarities
-        self.spread = <double*> allocate(self.rows.n_nodes, sizeof(double))
-        self.marked = <uint8_t*> allocate(self.rows.n_nodes, sizeof(uint8_t))
-        self.handled = <node_t*> allocate(self.rows.n_nodes, sizeof(node_t))
-
-    def __dealloc__(self):
-        free(self.spread)
-        free(self.marked)
-        free(self.handled)
+        self.memory = []
+        self.spread = <double*> scratch(self.memory, self.rows.n_nodes, sizeof(double))
+        self.marked = <uint8_t*> scratch(self.memory, self.rows.n_nodes, sizeof(uint8_t))
+        self.handled = <node_t*> scratch(self.memory, self.rows.n_nodes, sizeof(node_t))
 
     def similarity(self, node_t start, node_t stop, const double[:, ::1] closed):
         """Fill in the structural similarity of the edges that a range of nodes handles."""
@@ -138,7 +134,9 @@ cdef class Overlap:
         cdef const node_t* neighbors = self.rows.neighbors + self.rows.offsets[node]
         cdef node_t place, other, length = row_length(&self.rows, node)
         cdef Py_ssize_t n_handled = 0
+        cdef arc_t arcs_left = self.rows.offsets[self.rows.n_nodes] - self.rows.offsets[node]
         for place in range(length):
+            prefetch(self.rows.offsets + neighbors[min(place + 48, arcs_left - 1)])
             other = neighbors[place]
             self.handled[n_handled] = place
             n_handled += row_length(&self.rows, other) < length + (other < node)

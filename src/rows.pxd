@@ -9,7 +9,8 @@ ctypedef int64_t arc_t   # a position in `neighbors`; each edge is two arcs
 cdef extern from *:
     """
     #if defined(__GNUC__)
-    #define cdcore_prefetch(address) __builtin_prefetch(address)
+    /* Without the empty statement, GCC drops any call to a function that only prefetches. */
+    #define cdcore_prefetch(address) do { __builtin_prefetch(address); __asm__(""); } while (0)
     #else
     #define cdcore_prefetch(address) ((void) 0)
     #endif

@@ -1,5 +1,6 @@
-# What a kernel needs from the interpreter while it runs without the GIL: Ctrl-C and MemoryError.
+# What a kernel needs from the interpreter: Ctrl-C, and memory or else a MemoryError.
 
+from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t
 from libc.stdlib cimport calloc
@@ -34,8 +35,24 @@ cdef inline int out_of_memory() except -1 with gil:
 
 
 cdef inline void* allocate(size_t count, size_t size) except NULL nogil:
-    """Zeroed memory for `count` items and a spare one, which branch-free appends write to."""
-    cdef void* memory = calloc(count + 1, size)
+    """Zeroed memory that the caller must free."""
+    cdef void* memory = calloc(count, size)
     if memory == NULL:
         out_of_memory()
+    return memory
+
+
+cdef inline void* scratch(list owner, size_t count, size_t size) except NULL:
+    """Zeroed memory for `count` items and a spare one, which lasts as long as `owner`.
+
+    It comes from NumPy, which asks the system for huge pages: large tallies are read at random.
+    """
+    import numpy
+
+    cdef Py_buffer view
+    array = numpy.zeros((count + 1) * size, "B")
+    owner.append(array)
+    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)
+    cdef void* memory = view.buf
+    PyBuffer_Release(&view)
     return memory

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cdcore._inputs.parts import check_node_count
-from cdcore._kernels.objects import number_names
+from cdcore._kernels.objects import number_integers, number_names
 from cdcore._types import Names, Positions
 
 
@@ -66,9 +66,10 @@ def _sort_integers(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
     high = max(int(column.max()) for column in columns)
     size = sum(map(len, columns))
     if low < 0 or high > 4 * size + 1024:  # too sparse for a table
-        names, inverse = np.unique(np.concatenate(columns), return_inverse=True)
-        check_node_count(len(names))
-        return names, np.split(inverse.astype(np.int32), np.cumsum([len(c) for c in columns[:-1]]))
+        distinct, codes = number_integers(np.concatenate(columns, dtype=np.int64, casting="unsafe"))
+        names, positions = np.unique(distinct.astype(np.result_type(*columns)), return_inverse=True)
+        ends = np.cumsum([len(column) for column in columns[:-1]], dtype=np.int64)
+        return names, np.split(positions.astype(np.int32).take(codes), ends)
     present = np.zeros(high + 1, bool)
     for column in columns:
         present[column] = True

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from cdcore._csr import Csr
 from cdcore._kernels.moves import Mover
 from cdcore._kernels.ordering import hash_blocks
-from cdcore._runner import MAX_TASK, Runner, cut_evenly
+from cdcore._runner import MIN_TASK, Runner, cut_evenly
 from cdcore._types import Positions
 
 # Work is arcs plus nodes. Changing any of these constants changes results on large graphs.
@@ -161,7 +161,7 @@ class Sweeps:
 
         moved = 0
         for hand in sub_rounds(len(blocks), self._seed, self.count):
-            n_tasks = max(len(self._replicas), len(hand) * BLOCK_WORK // MAX_TASK)
+            n_tasks = max(len(self._replicas), len(hand) * BLOCK_WORK // MIN_TASK)
             tasks = [blocks[hand[first::n_tasks]] for first in range(min(n_tasks, len(hand)))]
             logs = self._runner.map(propose, self._replicas, tasks)
             moved += sum(map(len, logs))
