@@ -9,7 +9,11 @@ from setuptools import Extension, setup
 CHECKED = os.environ.get("CDCORE_CHECKED") == "1"
 
 # Fused multiply-adds round differently, and would make labels depend on the processor.
-FLAGS = [] if os.name == "nt" else ["-O3", "-fno-tree-vectorize", "-ffp-contract=off", "-g" if CHECKED else "-g0"]
+FLAGS = (
+    []
+    if os.name == "nt"
+    else ["-O3", "-fno-tree-vectorize", "-ffp-contract=off", "-g" if CHECKED else "-g0"]
+)
 
 setup(
     ext_modules=cythonize(

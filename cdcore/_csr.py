@@ -56,6 +56,9 @@ class Csr:
         pieces = np.empty(self.n_nodes, np.int32)
         # Each task passes over all nodes, so there is only one for each thread.
         n_tasks = runner.threads_for(len(self.neighbors))
+        if n_tasks == 1:
+            find_pieces(self, labels, 0, self.n_nodes, pieces)
+            return pieces
         cuts = [self.n_nodes * task // n_tasks for task in range(n_tasks + 1)]
         runner.map(
             lambda _, task: find_pieces(self, labels, cuts[task], cuts[task + 1], pieces),

@@ -42,7 +42,9 @@ def _best_rival(lines: Positions, counts: Integers) -> Integers:
 
 
 def _solve(rows: Positions, columns: Positions, counts: Integers) -> int:
-    short, long = sorted((np.unique(x, return_inverse=True)[1] for x in (rows, columns)), key=np.max)
+    short, long = sorted(
+        (np.unique(x, return_inverse=True)[1] for x in (rows, columns)), key=np.max
+    )
     # The solver pairs every row, so each gets a spare column; adding 1 keeps the two comparable.
     table = csr_array((counts + 1.0, (short.astype(np.int32), long.astype(np.int32))))
     choices = hstack((table, eye_array(table.shape[0])), format="csr")

@@ -135,7 +135,9 @@ class Runner:
                     self.report(stage, len(results), len(tasks))
 
         try:
-            others = [self._executor().submit(drain, each, None) for each in workers[1 : len(tasks)]]
+            others = [
+                self._executor().submit(drain, each, None) for each in workers[1 : len(tasks)]
+            ]
             drain(workers[0], stage)
             for other in others:
                 other.result()

@@ -8,7 +8,8 @@ from cdcore._components import attach_fragments, find_fragments, group_component
 from cdcore._kernels.labels import labels_after
 from cdcore._options import check_integer
 from cdcore._types import Flags, Positions, Reals
-from cdcore.graph import Graph, count
+from cdcore._wording import count
+from cdcore.graph import Graph
 from cdcore.partition import Partition
 
 
@@ -52,7 +53,9 @@ class Dendrogram:
         aside = find_fragments(csr, components)
         if aside.any() and k <= np.count_nonzero(~aside):
             other = attach_fragments(csr, self._cut_among(~aside, components, k), components, aside)
-            gain = csr.modularity(other, self._resolution) - csr.modularity(labels, self._resolution)
+            gain = csr.modularity(other, self._resolution) - csr.modularity(
+                labels, self._resolution
+            )
             if gain > 1e-12:
                 labels = other
         return Partition._of(self._graph, labels, self)

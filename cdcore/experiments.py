@@ -84,7 +84,7 @@ def benchmark(
     mu: float | Iterable[float] = MIXING,
     *,
     methods: str | Sequence[str] | None = None,
-    runs: int = 5,
+    runs: int = 10,
     seed: Seed = 0,
     threads: int | None = None,
     progress: ProgressOption = False,

@@ -19,7 +19,7 @@ ATTEMPT_WORK = 2_000_000  # stubs, over all attempts: large graphs vary little b
 
 
 class _MisfitError(ValueError):
-    """This draw of degrees and sizes gives no graph, though another might."""
+    """A draw of degrees and sizes that gives no graph, though another might."""
 
 
 def lfr(
@@ -119,9 +119,9 @@ def _check_possible(
 
 
 def _degree_odds(mean: float, max_degree: int, exponent: float) -> Reals:
-    """Return the odds of degrees 1 to ``max_degree``: a power law, cut off below to fit the mean."""
+    """Return the odds of degrees 1 to ``max_degree``: a power law, cut below to fit the mean."""
     degrees = np.arange(1, max_degree + 1)
-    odds: Reals = degrees**-exponent
+    odds = (degrees**-exponent).astype(np.float64)
     # The odds fit when their summed excess over the mean is 0. The least degree takes what is left.
     excess = np.cumsum((odds * (degrees - mean))[::-1])[::-1]
     if excess[0] > 0:
@@ -141,7 +141,8 @@ def _draw_degrees(n: int, odds: Reals, random: np.random.Generator) -> Integers:
     """Draw one degree from each of n slices of the distribution, which pins their mean."""
     cumulative = odds.cumsum()
     quantiles = (np.arange(n) + random.random(n)) * (cumulative[-1] / n)
-    return np.searchsorted(cumulative[:-1], quantiles, side="right") + 1
+    degrees: Integers = np.searchsorted(cumulative[:-1], quantiles, side="right") + 1
+    return degrees
 
 
 def _draw_sizes(

@@ -2,23 +2,26 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Iterable, Mapping
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
-from cdcore._csr import Csr
 from cdcore._inputs import to_parts
 from cdcore._inputs.edges import from_arrays
 from cdcore._inputs.parts import Parts, Repeats, check_repeats
+from cdcore._inputs.scaling import prepare_rows
 from cdcore._types import Names, Positions, Reals, frozen
+from cdcore._wording import count
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
 
-GraphLike: TypeAlias = Any
+Value = TypeVar("Value", bound=np.generic)
+
+GraphLike: TypeAlias = "Graph | object"
 """A `Graph`, or anything that `Graph` takes."""
 
 
@@ -67,7 +70,7 @@ class Graph:
         elif weight is None:
             loops = None if data.loops is None else np.sign(data.loops)
             data = data._replace(weights=None, loops=loops)
-        self._csr, self._parts = _prepare(data)
+        self._csr, self._parts = prepare_rows(data)
         self._nodes = None if data.nodes is None else frozen(data.nodes)
         for column in data.attributes.values():
             frozen(column)
@@ -152,7 +155,7 @@ class Graph:
     def _sources(self) -> Positions:
         return np.repeat(self._csr.singletons(), np.diff(self._parts.offsets))
 
-    def _for_each_edge(self, of_arcs: Any, of_loops: Any) -> Any:
+    def _for_each_edge(self, of_arcs: NDArray[Value], of_loops: ArrayLike) -> NDArray[Value]:
         """Arrange values of the arcs, and of the self-loops, in the order of `edges`."""
         sources = self._sources()
         upward = sources < self._parts.neighbors
@@ -189,35 +192,3 @@ class Graph:
 def as_graph(data: GraphLike) -> Graph:
     """Return a `Graph` as it is, and convert anything else."""
     return data if isinstance(data, Graph) else Graph(data)
-
-
-def count(number: int, noun: str, plural: str = "") -> str:
-    """Put a number before a noun."""
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def _prepare(parts: Parts) -> tuple[Csr, Parts]:
-    """Return the rows for the kernels, and the parts without weights that are all 1.
-
-    No community depends on the scale of the weights, so the kernels get none if all are equal, and
-    get them rescaled if a product of a few could overflow or vanish.
-    """
-    offsets, neighbors, weights, loops = parts[:4]
-    if weights is None:
-        return Csr(offsets, neighbors, None, loops), parts
-    groups = [weights] if loops is None else [weights, loops[loops > 0]]
-    low = min(float(each.min(initial=math.inf)) for each in groups)
-    high = max(float(each.max(initial=0)) for each in groups)
-    if low >= high:
-        if high in (0, 1):
-            parts = parts._replace(weights=None)
-        return Csr(offsets, neighbors, None, None if loops is None else np.sign(loops)), parts
-    if low < 2.0**-200 or high > 2.0**50:
-
-        def rescaled(values: Reals) -> Reals:
-            with np.errstate(under="ignore"):
-                exact = np.ldexp(values, -math.frexp(high)[1])
-            return np.maximum(exact, np.sign(values) * 2.0**-250)
-
-        weights, loops = rescaled(weights), None if loops is None else rescaled(loops)
-    return Csr(offsets, neighbors, weights, loops), parts

@@ -50,7 +50,8 @@ def conductance(graph: GraphLike, labels: LabelsLike) -> Reals:
     if len(inside):
         outside[inside.argmax()] = np.delete(inside, inside.argmax()).sum()
     result: Reals = np.zeros_like(leaving)
-    return np.divide(leaving, np.minimum(inside, outside), out=result, where=leaving > 0)
+    np.divide(leaving, np.minimum(inside, outside), out=result, where=leaving > 0)
+    return result
 
 
 def nmi(truth: LabelsLike, found: LabelsLike) -> float:
@@ -110,5 +111,7 @@ def _paired_codes(truth: LabelsLike, found: LabelsLike) -> tuple[Positions, Posi
         true_labels = align(true_nodes, true_labels, positions, "the positions of the other side")
         found_labels = align(found_nodes, found_labels, positions, "the positions of the truth")
     if len(true_labels) != len(found_labels):
-        raise ValueError(f"truth has {len(true_labels):,} labels, but found has {len(found_labels):,}")
+        raise ValueError(
+            f"truth has {len(true_labels):,} labels, but found has {len(found_labels):,}"
+        )
     return sort_names([true_labels])[1][0], sort_names([found_labels])[1][0]

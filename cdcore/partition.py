@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from cdcore._csr import Csr
 from cdcore._inputs.names import as_names, locate, sort_names
 from cdcore._kernels.labels import number_by_size
 from cdcore._types import Integers, Names, Positions, frozen
-from cdcore.graph import Graph, GraphLike, as_graph, count
+from cdcore._wording import count
+from cdcore.graph import Graph, GraphLike, as_graph
 
 if TYPE_CHECKING:
     from cdcore.dendrogram import Dendrogram
@@ -44,7 +46,7 @@ class Partition:
     {'a': 1, 'b': 1, 'c': 0, 'd': 0, 'e': 0}
     """
 
-    __slots__ = ("_dendrogram", "_graph", "_labels", "_modularity", "_sizes")
+    __slots__ = ("_dendrogram", "_labels", "_modularity", "_nodes", "_sizes")
 
     def __init__(self, graph: GraphLike, labels: LabelsLike) -> None:
         graph = as_graph(graph)
@@ -60,10 +62,12 @@ class Partition:
         return self
 
     def _fill(self, graph: Graph, labels: Positions, dendrogram: Dendrogram | None) -> None:
-        self._graph = graph
-        self._labels, self._sizes = map(frozen, number_by_size(labels))
+        self._nodes = graph.nodes
+        labels, sizes = number_by_size(labels)
+        self._labels, self._sizes = frozen(labels), frozen(sizes)
         self._dendrogram = dendrogram
-        self._modularity: float | None = None
+        # The score takes a pass over the edges, so the rows stand in for it until it is asked for.
+        self._modularity: float | Csr = graph._csr
 
     @property
     def labels(self) -> Positions:
@@ -73,7 +77,7 @@ class Partition:
     @property
     def nodes(self) -> Names:
         """The graph's node names."""
-        return self._graph.nodes
+        return self._nodes
 
     @property
     def n_communities(self) -> int:
@@ -88,9 +92,10 @@ class Partition:
     @property
     def modularity(self) -> float:
         """Modularity at resolution 1, with the graph's weights."""
-        if self._modularity is None:
-            self._modularity = self._graph._csr.modularity(self._labels)
-        return self._modularity
+        score = self._modularity
+        if isinstance(score, Csr):
+            self._modularity = score = score.modularity(self._labels)
+        return score
 
     @property
     def dendrogram(self) -> Dendrogram | None:
@@ -130,8 +135,12 @@ class Partition:
     def __hash__(self) -> int:
         return hash(self._labels.tobytes())
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Partition._of, (self._graph, self._labels, self._dendrogram)
+    def __getstate__(self) -> tuple[Any, ...]:
+        return self._nodes, self._labels, self._sizes, self.modularity, self._dendrogram
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        *arrays, self._modularity, self._dendrogram = state
+        self._nodes, self._labels, self._sizes = map(frozen, arrays)
 
     def __repr__(self) -> str:
         return (
@@ -159,7 +168,9 @@ def align(names: Names | None, values: Names, nodes: Names, owner: str) -> Names
         locate(names, nodes, owner)
         return values[locate(nodes, names, "the labels")]
     if len(values) != len(nodes):
-        raise ValueError(f"there are {len(values):,} labels for the {len(nodes):,} nodes of {owner}")
+        raise ValueError(
+            f"there are {len(values):,} labels for the {len(nodes):,} nodes of {owner}"
+        )
     return values
 
 

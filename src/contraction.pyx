@@ -57,9 +57,11 @@ cdef class Contractor:
         self.memory = []
         self.totals = <double*> scratch(self.memory, len(starts), sizeof(double))
         self.touched = <node_t*> scratch(self.memory, len(starts), sizeof(node_t))
-        self.leaving = <arc_t*> scratch(self.memory, <size_t> self.rows.n_nodes + BATCH, sizeof(arc_t))
+        self.leaving = <arc_t*> scratch(self.memory, graph.n_nodes + BATCH, sizeof(arc_t))
 
-    def contract(self, node_t start, node_t stop, arc_t room, arc_t[::1] lengths, double[::1] loops):
+    def contract(
+        self, node_t start, node_t stop, arc_t room, arc_t[::1] lengths, double[::1] loops
+    ):
         """Return the neighbours and weights of a range of labels, which have at most `room` arcs.
 
         Fills in their `lengths` and `loops`. The rows are not sorted.

@@ -108,7 +108,7 @@ cdef class Triangle:
                 pulse(&self.work_done, 1 + offsets[high + 1] - offsets[high])
 
     cdef inline arc_t read_pair(self, arc_t i, arc_t stop, double* both_ways) noexcept nogil:
-        """Sum the records of the pair at `i`, in each direction, and return where the next starts."""
+        """Sum the records of the pair at `i`, in each direction; return where the next starts."""
         cdef uint32_t high = self.ends[i] >> 1
         both_ways[0] = both_ways[1] = 0
         while True:

@@ -76,7 +76,7 @@ cdef class Merger:
         self.n_nodes = rows.n_nodes
         self.first_links = <Link*> scratch(self.memory, rows.offsets[rows.n_nodes], sizeof(Link))
         self.owner = <node_t*> scratch(self.memory, rows.n_nodes, sizeof(node_t))
-        self.heap = <uint64_t*> scratch(self.memory, 2 * <size_t> rows.n_nodes + 1, sizeof(uint64_t))
+        self.heap = <uint64_t*> scratch(self.memory, 2 * graph.n_nodes + 1, sizeof(uint64_t))
         self.totals = <double*> scratch(self.memory, rows.n_nodes, sizeof(double))
         self.touched = <node_t*> scratch(self.memory, rows.n_nodes, sizeof(node_t))
         with nogil:
@@ -127,7 +127,7 @@ cdef class Merger:
         return 0
 
     cdef inline void post(self, node_t name, uint64_t rank) noexcept nogil:
-        """Set a community's rank. The path to the top is known ahead, so nothing is mispredicted."""
+        """Set a community's rank. The path to the top is known ahead, so no load waits."""
         cdef uint64_t* heap = self.heap
         cdef int64_t place = <int64_t> self.n_nodes + name
         while place > 1:
@@ -227,7 +227,7 @@ cdef class Merger:
             other = present_name(self.owner, links[i].neighbor)
             n_touched = tally_add(totals, touched, n_touched, other, links[i].weight)
         if community.hub:
-            # A hub hears of every merge, so its lines to absorbed communities are counted elsewhere.
+            # A hub hears of every merge, so its lines to the absorbed are counted elsewhere.
             for i in range(community.hub.n_leaves):
                 line = &community.hub.leaves[i]
                 if self.communities[line.neighbor].stamp != ABSORBED:
@@ -305,7 +305,7 @@ cdef class Merger:
 
 
 cdef inline node_t present_name(node_t* owner, node_t name) noexcept nogil:
-    """Follow the owners, and shorten the way. Two steps, taken blindly, are nearly always enough."""
+    """Follow the owners, and shorten the way. Two blind steps are nearly always enough."""
     name = owner[owner[name]]
     while owner[name] != name:
         owner[name] = owner[owner[name]]

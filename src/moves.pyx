@@ -9,7 +9,7 @@ from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
 
 from hashing cimport hash_of
 from rows cimport Rows, arc_t, loop_of, node_t, only_if, prefetch, prefetch_row, row_length, rows_of
-from runtime cimport scratch
+from runtime cimport data_of, scratch
 from vote cimport Count, Score, Share, Vote, gather, has_majority, pick, slot_t
 
 import numpy as np
@@ -58,11 +58,8 @@ cdef class Mover:
     def __init__(self, graph, labels, order, seed):
         self.graph, self.labels, self.order, self.seed = graph, labels.copy(), order, seed
         self.rows = rows_of(graph)
-        cdef node_t[::1] label_of = self.labels
-        cdef const node_t[::1] visits = order
-        if self.rows.n_nodes:
-            self.label_of = &label_of[0]
-            self.visits = &visits[0]
+        self.label_of = <node_t*> data_of(self.labels, sizeof(node_t))
+        self.visits = <node_t*> data_of(order, sizeof(node_t))
         self.seeded = seed is not None
         self.key = hash_of(seed or 0, 0)
         self.memory = []
@@ -286,7 +283,7 @@ cdef class AttenuationMover(Mover):
             reach += strength
             self.strengths[i] = strength * self.scores[vote.neighbors[i]]
             vote.weight += self.strengths[i]
-        # The unit is the total were every score 1, so a score that has faded to rounding ties with 0.
+        # The unit is the total were every score 1, so a score faded to rounding ties with 0.
         vote.unit = WHOLE / reach
         vote.weights = &self.strengths[0]
         vote.bonus = <int64_t> (own_strength * vote.unit)

@@ -18,7 +18,7 @@ import numpy as np
 
 
 def closed_rows(graph):
-    """For each node, the mean weight of its edges, and 1 over the norm of its row with that added."""
+    """For each node, its mean edge weight, and 1 over the norm of its row with that added."""
     cdef Rows rows = rows_of(graph)
     result = np.ones((rows.n_nodes, 2))
     cdef double[:, ::1] closed = result

@@ -3,6 +3,8 @@
 from libc.stdint cimport int32_t, int64_t
 from libc.string cimport memcpy
 
+from runtime cimport data_of
+
 ctypedef int32_t node_t  # a node's position, or a label
 ctypedef int64_t arc_t   # a position in `neighbors`; each edge is two arcs
 
@@ -29,22 +31,14 @@ cdef struct Rows:
     double volume
 
 
-cdef inline const double* optional_values(const double[::1] values) except? NULL:
-    if values is None or values.shape[0] == 0:
-        return NULL
-    return &values[0]
-
-
 cdef inline Rows rows_of(graph) except *:
-    cdef const arc_t[::1] offsets = graph.offsets
-    cdef const node_t[::1] neighbors = graph.neighbors
     cdef Rows rows
-    rows.n_nodes = <node_t> (offsets.shape[0] - 1)
-    rows.offsets = &offsets[0]
-    rows.neighbors = &neighbors[0] if neighbors.shape[0] else NULL
-    rows.weights = optional_values(graph.weights)
-    rows.loops = optional_values(graph.loops)
-    rows.degrees = optional_values(graph.degrees)
+    rows.n_nodes = graph.n_nodes
+    rows.offsets = <arc_t*> data_of(graph.offsets, sizeof(arc_t))
+    rows.neighbors = <node_t*> data_of(graph.neighbors, sizeof(node_t))
+    rows.weights = <double*> data_of(graph.weights, sizeof(double))
+    rows.loops = <double*> data_of(graph.loops, sizeof(double))
+    rows.degrees = <double*> data_of(graph.degrees, sizeof(double))
     rows.volume = graph.volume
     return rows
 
@@ -70,7 +64,9 @@ cdef inline double only_if(double value, bint condition) noexcept nogil:
     return value
 
 
-cdef inline void prefetch_values(const Rows* rows, const double* values, node_t node) noexcept nogil:
+cdef inline void prefetch_values(
+    const Rows* rows, const double* values, node_t node
+) noexcept nogil:
     """Start loading a row that is visited out of storage order, with any values of its arcs."""
     cdef arc_t arc = rows.offsets[node]
     prefetch(rows.neighbors + arc)

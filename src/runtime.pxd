@@ -1,6 +1,6 @@
 # What a kernel needs from the interpreter: Ctrl-C, and memory or else a MemoryError.
 
-from cpython.buffer cimport PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBuffer_Release, PyObject_GetBuffer
 from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t
 from libc.stdlib cimport calloc
@@ -23,7 +23,7 @@ cdef inline int pulse(int64_t* work_done, int64_t work) except -1 nogil:
 
 
 cdef inline int share_interpreter(int64_t step) except -1:
-    """In a loop that holds the GIL, let other threads run and a pending Ctrl-C raise now and then."""
+    """In a loop that holds the GIL, now and then let other threads run and Ctrl-C raise."""
     if step & 0xFFFF == 0xFFFF:
         with nogil:
             check_signals()
@@ -42,6 +42,20 @@ cdef inline void* allocate(size_t count, size_t size) except NULL nogil:
     return memory
 
 
+cdef inline void* data_of(array, Py_ssize_t item_size) except? NULL:
+    """The memory of a contiguous array, or NULL for None. Quicker than a memoryview."""
+    cdef Py_buffer view
+    if array is None:
+        return NULL
+    PyObject_GetBuffer(array, &view, PyBUF_C_CONTIGUOUS)
+    cdef void* memory = view.buf
+    cdef bint fits = view.itemsize == item_size
+    PyBuffer_Release(&view)
+    if not fits:
+        raise TypeError("a kernel was given an array of the wrong type")
+    return memory
+
+
 cdef inline void* scratch(list owner, size_t count, size_t size) except NULL:
     """Zeroed memory for `count` items and a spare one, which lasts as long as `owner`.
 
@@ -49,10 +63,6 @@ cdef inline void* scratch(list owner, size_t count, size_t size) except NULL:
     """
     import numpy
 
-    cdef Py_buffer view
     array = numpy.zeros((count + 1) * size, "B")
     owner.append(array)
-    PyObject_GetBuffer(array, &view, PyBUF_WRITABLE)
-    cdef void* memory = view.buf
-    PyBuffer_Release(&view)
-    return memory
+    return data_of(array, 1)

@@ -77,7 +77,9 @@ cdef inline void gather(const Vote* vote, slot_t* slots) noexcept nogil:
         if slot_t is Count:
             slots[label].total += 1
         else:
-            slots[label].total += <int64_t> (vote.weights[i] * vote.unit) if vote.weights else amount
+            if vote.weights:
+                amount = <int64_t> (vote.weights[i] * vote.unit)
+            slots[label].total += amount
 
 
 cdef inline node_t pick(const Vote* vote, slot_t* slots) noexcept nogil:

@@ -68,7 +68,11 @@ def test_the_seed_decides():
         (1000, 0, {}),
         (1000, 1, {}),
         (100, 0.3, {}),
-        (128, 0.4, {"average_degree": 16, "max_degree": 16, "min_community": 32, "max_community": 32}),
+        (
+            128,
+            0.4,
+            {"average_degree": 16, "max_degree": 16, "min_community": 32, "max_community": 32},
+        ),
         (1000, 0.1, {"min_community": 10, "max_community": 50}),
         (20_000, 0.3, {"max_degree": 1000, "max_community": 2000}),
     ],

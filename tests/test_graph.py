@@ -24,7 +24,11 @@ def fold_plainly(records, weighted, repeats):
     edges = Counter()
     for (u, v), weight in directed.items():
         edges[min(u, v), max(u, v)] += weight / 2 if mirrored and u != v else weight
-    return dict(sorted(edges.items())) if weighted or repeats == "sum" else dict.fromkeys(sorted(edges), 1)
+    return (
+        dict(sorted(edges.items()))
+        if weighted or repeats == "sum"
+        else dict.fromkeys(sorted(edges), 1)
+    )
 
 
 RECORDS = st.lists(st.tuples(st.integers(0, 6), st.integers(0, 6), st.integers(0, 3)), max_size=25)
@@ -109,14 +113,20 @@ def test_a_graph_cannot_be_changed():
 def test_read_only_and_mapped_arrays_work(tmp_path):
     np.save(tmp_path / "edges.npy", np.array(BRIDGED, np.int32).T.copy())
     np.save(tmp_path / "weights.npy", np.ones(7))
-    edges, weights = (np.load(tmp_path / name, mmap_mode="r") for name in ("edges.npy", "weights.npy"))
+    edges, weights = (
+        np.load(tmp_path / name, mmap_mode="r") for name in ("edges.npy", "weights.npy")
+    )
     assert Graph.from_edges(*edges, weights) == Graph(BRIDGED)
 
 
 @pytest.mark.parametrize(
     ("build", "error", "message"),
     [
-        (lambda: Graph([("a", "b", 1), ("b", "c", -2)]), ValueError, r"edge \('b', 'c'\) has weight -2"),
+        (
+            lambda: Graph([("a", "b", 1), ("b", "c", -2)]),
+            ValueError,
+            r"edge \('b', 'c'\) has weight -2",
+        ),
         (lambda: Graph([(0, 1, 1), (1, 2, "x")]), ValueError, r"edge \(1, 2\) has weight 'x'"),
         (lambda: Graph([(0, 1, None)]), ValueError, r"edge \(0, 1\) has weight"),
         (lambda: Graph([(0, 1, 1j)]), ValueError, "not a number"),

@@ -41,7 +41,10 @@ def test_input_is_neither_changed_nor_kept(index_type, step):
     assert not any(np.shares_memory(ours, part) for ours in graph._parts[:3] for part in parts)
 
 
-@given(st.integers(0, 6).flatmap(lambda n: arrays(int, (n, n), elements=st.integers(0, 2))), st.booleans())
+@given(
+    st.integers(0, 6).flatmap(lambda n: arrays(int, (n, n), elements=st.integers(0, 2))),
+    st.booleans(),
+)
 def test_any_matrix_folds_by_the_rules(matrix, mirror):
     if mirror:
         matrix = np.maximum(matrix, matrix.T)

@@ -20,7 +20,9 @@ def test_modularity_and_conductance_equal_networkx(graph, k, resolution):
     network = nx.from_scipy_sparse_array(graph.to_scipy())
     labels = np.arange(graph.n_nodes) % k
     groups = [set(np.flatnonzero(labels == label).tolist()) for label in np.unique(labels)]
-    expected = nx.community.modularity(network, groups, resolution=resolution) if graph.n_edges else 0
+    expected = (
+        nx.community.modularity(network, groups, resolution=resolution) if graph.n_edges else 0
+    )
     assert cdcore.modularity(graph, labels, resolution=resolution) == pytest.approx(expected)
     expected = [
         nx.conductance(network, group, weight="weight") if nx.cut_size(network, group) else 0
@@ -38,7 +40,9 @@ def test_agreement_scores(pairs):
     truth, found = zip(*pairs, strict=True)
     named = [f"class {label}" for label in truth]
     assert cdcore.nmi(named, found) == pytest.approx(metrics.v_measure_score(truth, found))
-    assert cdcore.ami(named, found) == pytest.approx(metrics.adjusted_mutual_info_score(truth, found))
+    assert cdcore.ami(named, found) == pytest.approx(
+        metrics.adjusted_mutual_info_score(truth, found)
+    )
     assert cdcore.ari(named, found) == pytest.approx(metrics.adjusted_rand_score(truth, found))
     best = max(sum(match[a] == b for a, b in pairs) for match in permutations(range(5)))
     assert cdcore.accuracy(named, found) == pytest.approx(best / len(pairs))

@@ -43,7 +43,9 @@ def test_no_thread_outlives_its_call(sub_rounds):
     assert set(threading.enumerate()) <= before
 
 
-@pytest.mark.parametrize(("value", "capped"), [("1", True), ("1,4", True), ("", False), ("x", False)])
+@pytest.mark.parametrize(
+    ("value", "capped"), [("1", True), ("1,4", True), ("", False), ("x", False)]
+)
 def test_omp_num_threads_caps_the_default(monkeypatch, value, capped):
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
     cores = available_threads()

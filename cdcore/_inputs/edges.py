@@ -52,7 +52,7 @@ def from_records(records: list[Any], weight: str | None, repeats: Repeats) -> Pa
         example = next(record for record in records if len(record) not in (2, 3))
         raise ValueError(f"an edge must be (u, v) or (u, v, weight), not {example!r}")
 
-    weights = None
+    weights: list[Any] | None = None
     if weight is not None and 3 in lengths:
         weights = [record[2] if len(record) == 3 else {} for record in records]
         if all(isinstance(each, dict) and weight not in each for each in weights):

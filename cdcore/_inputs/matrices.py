@@ -32,7 +32,7 @@ def from_sparse(matrix: Any, weighted: bool, repeats: Repeats, nodes: Names | No
         matrix = _to_csr(matrix)
     offsets = _check_offsets(matrix)
     index_type = np.int32 if matrix.indices.dtype == np.int32 else np.int64
-    indices = np.require(matrix.indices, index_type, "CA")
+    indices = np.require(matrix.indices, index_type, ["C", "A"])
     columns, in_range, ascending, n_loops = copy_columns(offsets, indices)
     if not in_range:
         index = next(each for each in indices if not 0 <= each < matrix.shape[0])
@@ -43,7 +43,9 @@ def from_sparse(matrix: Any, weighted: bool, repeats: Repeats, nodes: Names | No
         copy = _widened(copy).tocsr()
         copy.sum_duplicates()
         return from_sparse(copy, weighted, repeats, nodes)
-    return _from_rows(offsets, columns, matrix.data[: len(columns)], n_loops, weighted, repeats, nodes)
+    return _from_rows(
+        offsets, columns, matrix.data[: len(columns)], n_loops, weighted, repeats, nodes
+    )
 
 
 def _from_rows(

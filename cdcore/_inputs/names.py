@@ -39,7 +39,9 @@ def sort_names(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
     codes = [_number(column, numbers) for column in columns]
     for name in numbers:
         if _is_missing(name):
-            row = min(np.flatnonzero(each == numbers[name]).min(initial=len(each)) for each in codes)
+            row = min(
+                np.flatnonzero(each == numbers[name]).min(initial=len(each)) for each in codes
+            )
             raise ValueError(f"a value is missing: row {row} holds {name}")
     names = _sorted(numbers)
     positions = np.empty(len(names), np.int32)

@@ -58,7 +58,7 @@ def check_weights(values: Any, describe: Callable[[int], str]) -> Reals:
     if len(weights) and not (weights.min() >= 0 and weights.max() < np.inf):
         index = int(np.argmin((weights >= 0) & (weights < np.inf)))
         raise ValueError(
-            f"{describe(index)} has weight {weights[index]}; weights must be finite and not negative"
+            f"{describe(index)} has weight {weights[index]}; it must be finite and not negative"
         )
     return weights
 

@@ -91,7 +91,7 @@ class Sweeps:
         return (self._replicas[0].catch_up() if self._replicas else self._mover).labels
 
     def until_quiet(self, max_sweeps: int = MAX_SWEEPS) -> Positions:
-        """Revisit the nodes with a changed neighbour until there are none, and return the labels."""
+        """Revisit the nodes with a changed neighbour until there are none; return the labels."""
         # Nearly every node moves in the first sweep, so waking neighbours one by one is wasted.
         moved = self.count or self.sweep_all()
         while moved and self.count < max_sweeps:

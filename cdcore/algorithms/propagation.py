@@ -193,7 +193,9 @@ def mlpa(
         return Partition._of(graph, sweeps.until_mostly_stable(max_sweeps, stable_ratio))
 
 
-def _sweeps(rule: Callable[..., Mover], graph: Csr, seed: int, runner: Runner, *options: object) -> Sweeps:
+def _sweeps(
+    rule: Callable[..., Mover], graph: Csr, seed: int, runner: Runner, *options: object
+) -> Sweeps:
     """Prepare sweeps of a rule from singletons, in a random order."""
     bounds = block_bounds(graph)
     order = shuffle_blocks(bounds, graph.offsets, seed)
@@ -231,4 +233,5 @@ def _relative_powers(graph: Csr, exponent: float) -> Reals:
     if not connected.any():
         return np.ones(graph.n_nodes)
     logs = exponent * np.log(np.where(connected, graph.degrees, graph.degrees.max()))
-    return np.exp(np.maximum(logs - logs.max(), -300))
+    powers: Reals = np.exp(np.maximum(logs - logs.max(), -300))
+    return powers

@@ -32,8 +32,7 @@ def structural_similarity(
     """
     graph = as_graph(graph)
     with Runner(threads, progress) as runner:
-        similar = weigh_by_similarity(graph._csr, runner)
-    return graph._for_each_edge(similar.weights, 1.0)
+        return graph._for_each_edge(_Overlaps(graph._csr, runner).similarities, 1.0)
 
 
 def neighborhood_density(

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 import cdcore
+from cdcore._wording import count
 from cdcore.algorithms import METHODS, check_method
 from cdcore.cli.display import print_table, printable
 from cdcore.cli.options import Seed, Threads, check_output, listed
@@ -35,8 +36,10 @@ def benchmark(
             help=f"{', '.join(METHODS)}.  [default: all that are fast enough]",
         ),
     ] = None,
-    runs: Annotated[int, Option(min=1, help="Graphs for each size and mu.")] = 5,
-    average_degree: Annotated[float, Option("--average-degree", "--degree", help="Mean degree.")] = 20,
+    runs: Annotated[int, Option(min=1, help="Graphs for each size and mu.")] = 10,
+    average_degree: Annotated[
+        float, Option("--average-degree", "--degree", help="Mean degree.")
+    ] = 20,
     max_degree: Annotated[int, Option(help="Largest degree.")] = 50,
     min_community: Annotated[int, Option(help="Smallest community.")] = 20,
     max_community: Annotated[int, Option(help="Largest community.")] = 100,
@@ -67,7 +70,7 @@ def benchmark(
         result.to_csv(output)
     for size in dict.fromkeys(run.nodes for run in result.runs):
         print(f"\nLFR graphs of {size:,} nodes and mean degree {average_degree:g}")
-        print(f"Mean ± standard deviation over {runs} graph{'s' * (runs > 1)} for each mu")
+        print(f"Mean ± standard deviation over {count(runs, 'graph')} for each mu")
         ran = {run.method for run in result.runs if run.nodes == size}
         if not methods and (left_out := [name for name in METHODS if name not in ran]):
             print(f"Left out as slow at this size: {', '.join(left_out)}; ask with --methods")

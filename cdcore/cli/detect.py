@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import cdcore
+from cdcore._wording import count
 from cdcore.algorithms import METHODS, check_method, run_method
 from cdcore.cli.display import print_facts
 from cdcore.cli.options import Seed, Threads, check_output
@@ -86,8 +87,6 @@ def _load_truth(name: str, graph: "cdcore.Graph", encoding: str, comments: str |
 
 
 def _describe(graph: "cdcore.Graph") -> str:
-    from cdcore.graph import count
-
     words = [graph._summary()]
     if not graph.is_weighted:
         words.append("unweighted")

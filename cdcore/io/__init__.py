@@ -5,7 +5,7 @@ from pathlib import Path
 
 from cdcore._inputs.parts import Repeats, check_repeats
 from cdcore.graph import Graph
-from cdcore.io._table import Layout
+from cdcore.io._layout import Layout
 from cdcore.io._text import naming_errors, read_text, suffix_of
 from cdcore.io.edgelist import parse_edge_list
 from cdcore.io.gml import parse_gml

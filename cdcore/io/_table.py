@@ -1,36 +1,26 @@
-"""Text tables as people save them: the separator, title rows, the header and numbers."""
+"""Reading the columns of a text table, as people save them."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Container
-from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
 from cdcore._kernels.fields import Fields
 from cdcore._types import Flags, Integers, Names, Reals
 from cdcore.io._csv import from_text
+from cdcore.io._layout import (
+    MAX_TITLE,
+    NUMBER,
+    SAMPLE_ROWS,
+    Layout,
+    check_layout,
+    count_title_rows,
+    find_separator,
+    is_numeric,
+)
 from cdcore.io._text import LineError, quote, to_names
 
-SAMPLE_ROWS = 200  # rows from which the separator and the header are inferred
-MAX_TITLE = 20  # rows
-NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")  # a thousand, or one and a fraction
-
-
-def plain(name: str) -> str:
-    """Reduce a column's name to its letters and digits, in lower case."""
-    return re.sub(r"[\W_]", "", name.lower())
-
-
-class Layout(NamedTuple):
-    """What the caller says about a table. None leaves it to be inferred."""
-
-    header: bool | None = None
-    separator: str | None = None
-    decimal: str | None = None
-    comments: str | None = None
 
 
 class Table:
@@ -47,13 +37,15 @@ class Table:
         is_known_header: Callable[[list[str]], bool],
         nodes: Container[str] | None = None,
     ) -> None:
-        _check(layout)
+        check_layout(layout)
         self._text, self._layout, self._nodes = text, layout, nodes
         comments = "#%" if layout.comments is None else layout.comments
-        self._separator = layout.separator or _find_separator(text, comments)
+        self._separator = layout.separator or find_separator(text, comments)
         self._fields = _split(text, self._separator, comments)
         if self._fields.open_quote:
-            raise LineError(self._fields.open_quote, "a quote is not closed at the end of its field")
+            raise LineError(
+                self._fields.open_quote, "a quote is not closed at the end of its field"
+            )
 
         self._starts, self.lines = self._fields.row_starts[:-1], self._fields.lines
         self.widths = np.diff(self._fields.row_starts)
@@ -124,8 +116,8 @@ class Table:
             return
         rows = [self.row(index) for index in range(min(len(self), SAMPLE_ROWS))]
         first = next((index for index, row in enumerate(rows[:MAX_TITLE]) if is_known(row)), None)
-        if first is None or any(_is_numeric(row) for row in rows[:first]):
-            first = _count_title_rows(rows)
+        if first is None or any(is_numeric(row) for row in rows[:first]):
+            first = count_title_rows(rows)
         self._keep(slice(first, None))
         row, below = rows[first], rows[first + 1 :]
         if self._layout.header or is_known(row) or self._is_unknown_header(row, below):
@@ -155,7 +147,8 @@ class Table:
         if any(numeric):
             return True
         raise LineError(
-            self.lines[0], f"{quote(row)} could be a header or data; pass header=True or header=False"
+            self.lines[0],
+            f"{quote(row)} could be a header or data; pass header=True or header=False",
         )
 
     def _check_not_grouped(self, fields: Integers, first: int) -> None:
@@ -186,50 +179,5 @@ class Table:
                     )
 
 
-def _check(layout: Layout) -> None:
-    separator, comments = layout.separator, layout.comments or ""
-    if separator is not None and (len(separator.encode()) != 1 or separator in '"\r\n\0'):
-        raise ValueError(f"separator must be one ASCII character, not {separator!r}")
-    if not comments.isascii() or set(comments) & set(f' \t\r\n\0"{separator or ""}'):
-        raise ValueError(f"comments must be ASCII marks such as '#%', not {comments!r}")
-    if layout.decimal not in (None, ".", ","):
-        raise ValueError(f"decimal must be '.' or ',', not {layout.decimal!r}")
-
-
 def _split(text: str, separator: str, comments: str) -> Fields:
     return Fields(text.encode(), separator.strip(" ").encode(), comments.encode())
-
-
-def _is_numeric(row: list[str]) -> bool:
-    return all(map(NUMBER.fullmatch, row))
-
-
-def _count_title_rows(rows: list[list[str]]) -> int:
-    """Count the leading rows that are a caption, and neither data nor a header."""
-    usual_width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
-    for index, row in enumerate(rows[:MAX_TITLE][:-1]):
-        if any(map(NUMBER.fullmatch, row[:2])) or len(row) == usual_width:
-            return index
-        # Split at blanks, a caption may have any width; but above numbers it cannot be data.
-        if len(row) > 1 and not (row[0] and _is_numeric(rows[-1])):
-            return index
-    return len(rows[:MAX_TITLE]) - 1
-
-
-def _find_separator(text: str, comments: str) -> str:
-    """Return the separator that divides the first rows: a character, or " " for blanks."""
-    lines = (match.group().strip(" ") for match in re.finditer(r"[^\r\n]+", text))
-    data = (line for line in lines if line.strip(",;|\t") and line.lstrip()[:1] not in comments)
-    sample = [re.sub(r'"[^"]*"', "0", line[:10_000]) for line in islice(data, SAMPLE_ROWS)]
-
-    def count(pattern: str) -> int:
-        return sum(bool(re.search(pattern, line)) for line in sample)
-
-    # Numbers alone may be parted by any mix of spaces and tabs.
-    if count(r"^\s*\d+([ \t]+[-+.,\deE]+)+\s*$") > len(sample) / 2:
-        return " "
-    # On a tie the rarer character wins: the other is then within names, or a decimal comma.
-    counts = {mark: count(rf"[{mark}].*\S") for mark in "\t;,|"}
-    counts[","] -= count(r"^[^\s,]+ +[^\s,]+ +\d+,\d+$")
-    separator = max(counts, key=counts.__getitem__)
-    return separator if counts[separator] >= len(sample) / 2 else " "

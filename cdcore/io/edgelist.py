@@ -4,11 +4,14 @@ import re
 
 from cdcore._inputs.edges import from_arrays
 from cdcore._inputs.parts import Parts, Repeats, check_weights
-from cdcore.io._table import NUMBER, SAMPLE_ROWS, Layout, Table, plain
+from cdcore.io._layout import NUMBER, SAMPLE_ROWS, Layout, plain
+from cdcore.io._table import Table
 from cdcore.io._text import LineError, quote
 
 SOURCE = re.compile(r"(source|src|from|start|origin)(node)?(id|name)?|(node|vertex|id)(id)?[1a]")
-TARGET = re.compile(r"(target|dst|dest|destination|to|end)(node)?(id|name)?|(node|vertex|id)(id)?[2b]")
+TARGET = re.compile(
+    r"(target|dst|dest|destination|to|end)(node)?(id|name)?|(node|vertex|id)(id)?[2b]"
+)
 WEIGHTS = (r"(edge)?weight.*", "w", "value", "strength", "count", "freq(uency)?", "similarity")
 
 # NetworkX's write_edgelist ends each line with a dict of the edge's attributes.
@@ -35,7 +38,8 @@ def parse_edge_list(text: str, weight: str | None, repeats: Repeats, layout: Lay
             weights,
             lambda i: f"line {table.lines[i]}: edge {table.row(i)[source], table.row(i)[target]}",
         )
-    return from_arrays(*table.names(source, target), weights, None, repeats)
+    sources, targets = table.names(source, target)
+    return from_arrays(sources, targets, weights, None, repeats)
 
 
 def _named_ends(row: list[str]) -> tuple[int, int] | None:

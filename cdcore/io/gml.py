@@ -124,7 +124,9 @@ def _ends(document: _Document, key: str, positions: dict[str, int]) -> Positions
     ends = np.array([positions.get(_unquote(token), -1) for token in tokens], np.int32)
     if ends.min(initial=0) < 0:
         index = int(ends.argmin())
-        raise LineError(document.line_of("edge", index), f"no node has the id {quote(tokens[index])}")
+        raise LineError(
+            document.line_of("edge", index), f"no node has the id {quote(tokens[index])}"
+        )
     return ends
 
 

@@ -8,9 +8,11 @@ import numpy as np
 
 from cdcore._inputs.names import as_names
 from cdcore._types import Integers, Names
-from cdcore.graph import GraphLike, as_graph, count
+from cdcore._wording import count
+from cdcore.graph import GraphLike, as_graph
 from cdcore.io._csv import as_text, from_text, write_csv
-from cdcore.io._table import Layout, Table, plain
+from cdcore.io._layout import Layout, plain
+from cdcore.io._table import Table
 from cdcore.io._text import LineError, naming_errors, quote, read_text
 from cdcore.partition import Partition
 
@@ -89,7 +91,9 @@ def _columns(table: Table) -> tuple[int, int]:
     return columns
 
 
-def _rows_of_nodes(table: Table, names: Names, labels: Names, positions: dict[str, int]) -> Integers:
+def _rows_of_nodes(
+    table: Table, names: Names, labels: Names, positions: dict[str, int]
+) -> Integers:
     """Return the row of each node, or -1."""
     texts = [str(name) for name in names.tolist()]
     if not all(text in positions for text in texts):

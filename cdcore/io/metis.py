@@ -7,7 +7,7 @@ import numpy as np
 from cdcore._inputs.edges import fold
 from cdcore._inputs.parts import Parts, check_weights
 from cdcore._kernels.fields import Fields
-from cdcore._types import Integers
+from cdcore._types import Integers, Positions
 from cdcore.io._text import LineError, quote
 
 
@@ -37,7 +37,9 @@ def parse_metis(text: str, weight: str | None) -> Parts:
 
     source = np.repeat(np.arange(n_nodes, dtype=np.int32), degrees)
     first_arcs = degrees.cumsum() - degrees
-    places = (starts[:-1] + n_leading - stride * first_arcs)[source] + stride * np.arange(len(source))
+    places = (starts[:-1] + n_leading - stride * first_arcs)[source] + stride * np.arange(
+        len(source)
+    )
 
     def fault(arc: int, offset: int, wanted: str) -> LineError:
         found = fields.names(places[arc : arc + 1] + offset)[0]
@@ -69,7 +71,7 @@ def _parse_sizes(words: list[str], line: int) -> tuple[int, int, int, int]:
     return int(words[0]), int(words[1]), n_leading, 1 + has_edge_weights
 
 
-def _check_edge_count(n_edges: int, source: Integers, target: Integers, line: int) -> None:
+def _check_edge_count(n_edges: int, source: Positions, target: Integers, line: int) -> None:
     """Catch a damaged file, or another format. Writers differ on how a self-loop is listed."""
     n_loops = int(np.count_nonzero(source == target))
     if not len(source) - n_loops <= 2 * n_edges <= len(source) + n_loops:

@@ -5,7 +5,9 @@ from cdcore.algorithms import METHODS
 
 
 def test_the_table_shows_what_the_csv_holds(run):
-    options = "--nodes 300,400 --mu 0.5 --mu 0.7 --methods dlpa,lpam --runs 2 --degree 10 -o runs.csv"
+    options = (
+        "--nodes 300,400 --mu 0.5 --mu 0.7 --methods dlpa,lpam --runs 2 --degree 10 -o runs.csv"
+    )
     status, out, _ = run("benchmark", *options.split())
     assert status == 0
     runs = pd.read_csv("runs.csv")

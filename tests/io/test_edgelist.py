@@ -32,7 +32,7 @@ NAMED = [("Li Wei", "Zoë", 0.5), ("Zoë", "Ann", 4)]
         ("1, 2\n2, 3\n,\n", PATH),
         ('"1","2"\n"2","3"', PATH),
         ("1|2\n2|3", PATH),
-        ('# it\'s "odd, really\n1 2 # first\n#9 9\n2 3', PATH),
+        ("# it's \"odd, really\n1 2 # first\n#9 9\n2 3", PATH),
         ("My little graph\n\n1 2\n2 3", PATH),
         ("Export, 2024\n\nSOURCE,TARGET\n1,2\n2,3", PATH),
         ("sep=;\nvon;nach\n1;2\n2;3", PATH),
@@ -110,7 +110,9 @@ def test_options_settle_it(write, text, options, edges):
 @pytest.mark.parametrize("edges", [PATH, WEIGHTED])
 def test_what_networkx_and_pandas_write(tmp_path, edges):
     network = nx.Graph()
-    network.add_edges_from((u, v, {"weight": w[0], "kind": "a b"} if w else {}) for u, v, *w in edges)
+    network.add_edges_from(
+        (u, v, {"weight": w[0], "kind": "a b"} if w else {}) for u, v, *w in edges
+    )
     path = tmp_path / "edges.csv"
     nx.write_edgelist(network, path)
     assert read(path) == Graph(edges)

@@ -44,7 +44,20 @@ def test_faults_name_the_line_and_cause(write, text, message):
 
 
 def test_names_survive_a_round_trip_and_stay_text(tmp_path):
-    names = ["=1+1", "'=1+1", "@x", "-x", " +x", "\tx", "#x", 'a,"b";\nc', " pad ", "007", "Zoë", "'q"]
+    names = [
+        "=1+1",
+        "'=1+1",
+        "@x",
+        "-x",
+        " +x",
+        "\tx",
+        "#x",
+        'a,"b";\nc',
+        " pad ",
+        "007",
+        "Zoë",
+        "'q",
+    ]
     graph = cdcore.Graph.from_edges([], [], nodes=names)
     found = cdcore.Partition(graph, range(len(names)))
     write_labels(tmp_path / "out.csv", found)

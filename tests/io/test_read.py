@@ -38,7 +38,11 @@ from tests.graphs import data_path
 )
 def test_public_graphs_have_their_published_counts(name, n_nodes, n_edges, n_loops, weighted):
     graph = read(data_path(name))
-    assert (graph.n_nodes, graph.n_edges, graph.is_weighted) == (n_nodes, n_edges + n_loops, weighted)
+    assert (graph.n_nodes, graph.n_edges, graph.is_weighted) == (
+        n_nodes,
+        n_edges + n_loops,
+        weighted,
+    )
     assert np.count_nonzero(graph.to_scipy().diagonal()) == n_loops
 
 

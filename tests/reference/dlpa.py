@@ -46,7 +46,9 @@ def sweep(rows, labels, sub_rounds):
 
 def merge_while_gaining(rows, labels):
     while (gains := merge_gains(rows, labels)) and max(gains.values()) > 1e-14:
-        best, *tied = (pair for pair, gain in gains.items() if gain > max(gains.values()) * (1 - TIE))
+        best, *tied = (
+            pair for pair, gain in gains.items() if gain > max(gains.values()) * (1 - TIE)
+        )
         if any({*best} & {*pair} for pair in tied):
             raise TiedMergeError
         labels = merged(labels, *best)

@@ -1,0 +1,54 @@
+"""The graphs of the benchmarks, by name, and each library's own copy of them."""
+
+from functools import cache
+
+import igraph
+import numpy as np
+import scipy.io
+from sklearn.datasets import make_blobs
+from sklearn.neighbors import kneighbors_graph
+
+import cdcore
+from tests.graphs import PUBLIC, data_path, public
+
+LFR = {
+    "LFR-10k": (10_000, 0.3),
+    "LFR-10k, mu 0.6": (10_000, 0.6),
+    "LFR-100k": (100_000, 0.4),
+    "LFR-1M": (1_000_000, 0.4),
+}
+REAL = [
+    "email-Eu-core", "polblogs", "cora", "power", "PGP", "ego-facebook", "as-22july06", "astro-ph",
+    "cond-mat-2003", "road-luxembourg", "com-dblp",
+]  # fmt: skip
+TINY = ["karate", "football", "jazz"]
+OTHER = ["15 neighbours", "grid"]
+
+# igraph's own generator is quicker than its default, which calls back into Python.
+igraph.set_random_number_generator(None)
+
+
+@cache
+def load(name):
+    """Return a graph, and its known communities or None."""
+    if name in LFR:
+        return cdcore.lfr(*LFR[name])
+    if name in PUBLIC:
+        return public(name)
+    if name == "road-luxembourg":
+        path = data_path("road-luxembourg/road-luxembourg-osm.mtx.gz")
+        return cdcore.Graph(scipy.io.mmread(path, spmatrix=False)), None
+    if name == "grid":
+        return cdcore.Graph(igraph.Graph.Lattice([200, 200], circular=False)), None
+    points, truth = make_blobs(20_000, n_features=5, centers=30, random_state=0)
+    matrix = kneighbors_graph(points, 15, mode="distance")
+    matrix.data = np.exp(-matrix.data)
+    return cdcore.Graph(matrix), truth
+
+
+@cache
+def as_igraph(name):
+    """Return igraph's copy of a graph, and its weights or None."""
+    graph, _ = load(name)
+    weights = graph.edge_weights().tolist() if graph.is_weighted else None
+    return igraph.Graph(graph.n_nodes, graph.edges().tolist()), weights

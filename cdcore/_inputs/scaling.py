@@ -1,0 +1,36 @@
+"""Giving the kernels weights that they can multiply safely."""
+
+import math
+
+import numpy as np
+
+from cdcore._csr import Csr
+from cdcore._inputs.parts import Parts
+from cdcore._types import Reals
+
+
+def prepare_rows(parts: Parts) -> tuple[Csr, Parts]:
+    """Return the rows for the kernels, and the parts without weights that are all 1.
+
+    No community depends on the scale of the weights, so the kernels get none if all are equal, and
+    get them rescaled if a product of a few could overflow or vanish.
+    """
+    offsets, neighbors, weights, loops = parts[:4]
+    if weights is None:
+        return Csr(offsets, neighbors, None, loops), parts
+    groups = [weights] if loops is None else [weights, loops[loops > 0]]
+    low = min(float(each.min(initial=math.inf)) for each in groups)
+    high = max(float(each.max(initial=0)) for each in groups)
+    if low >= high:
+        if high in (0, 1):
+            parts = parts._replace(weights=None)
+        return Csr(offsets, neighbors, None, None if loops is None else np.sign(loops)), parts
+    if low < 2.0**-200 or high > 2.0**50:
+
+        def rescaled(values: Reals) -> Reals:
+            with np.errstate(under="ignore"):
+                exact = np.ldexp(values, -math.frexp(high)[1])
+            return np.maximum(exact, np.sign(values) * 2.0**-250)
+
+        weights, loops = rescaled(weights), None if loops is None else rescaled(loops)
+    return Csr(offsets, neighbors, weights, loops), parts

@@ -1,0 +1,9 @@
+from cdcore._types import Integers, Positions, Reals
+
+def copy_columns(
+    offsets: Integers, indices: Integers | Positions
+) -> tuple[Positions, bool, bool, int]: ...
+def symmetrize(
+    offsets: Integers, columns: Positions, values: Reals | None, relative: float, absolute: float
+) -> bool: ...
+def weighted_degrees(offsets: Integers, weights: Reals) -> Reals: ...

@@ -1,0 +1,10 @@
+from cdcore._csr import Csr
+from cdcore._types import Positions
+
+class Merger:
+    merges: Positions
+    n_merges: int
+    def __init__(
+        self, graph: Csr, resolution: float, hub_links: int = ..., hub_ratio: int = ...
+    ) -> None: ...
+    def advance(self, n_steps: int, gains_only: bool) -> bool: ...

@@ -1,0 +1,45 @@
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdcore._csr import Csr
+from cdcore._types import Positions, Reals
+
+class Mover:
+    graph: Csr
+    labels: Positions
+    def __init__(
+        self, graph: Csr, labels: Positions, order: Positions, seed: int | None
+    ) -> None: ...
+    def copy(self) -> Self: ...
+    def visit(
+        self, start: int, stop: int, sweep: int, due: NDArray[np.uint8], wake: bool
+    ) -> int: ...
+    def propose(
+        self, blocks: Positions, sweep: int, due: NDArray[np.uint8], woken: NDArray[np.uint8] | None
+    ) -> NDArray[np.void]: ...
+    def apply(self, moves: NDArray[np.void]) -> None: ...
+
+class MajorityMover(Mover): ...
+
+class ModularityMover(Mover):
+    def __init__(
+        self,
+        graph: Csr,
+        labels: Positions,
+        order: Positions,
+        seed: int | None,
+        resolution: float = ...,
+    ) -> None: ...
+
+class AttenuationMover(Mover):
+    def __init__(
+        self,
+        graph: Csr,
+        labels: Positions,
+        order: Positions,
+        seed: int | None,
+        influence: Reals,
+        attenuation: float,
+    ) -> None: ...
