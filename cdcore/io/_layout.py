@@ -60,7 +60,8 @@ def find_separator(text: str, comments: str) -> str:
         return sum(bool(re.search(pattern, line)) for line in sample)
 
     # Numbers alone may be parted by any mix of spaces and tabs.
-    if count(r"^\s*\d+([ \t]+[-+.,\deE]+)+\s*$") > len(sample) / 2:
+    numbers = r"^\s*\d+([ \t]+[-+.,\deE]+)+\s*$"
+    if count(numbers) > len(sample) / 2 and count(rf"(?={numbers})(\t|.* |.*\t\t)"):
         return " "
     # On a tie the rarer character wins: the other is then within names, or a decimal comma.
     counts = {mark: count(rf"[{mark}].*\S") for mark in "\t;,|"}

@@ -20,6 +20,7 @@ from cdcore.io._layout import (
 )
 from cdcore.io._text import LineError, quote, to_names
 
+WHOLE_NUMBER = re.compile(r"-?\d+(\.0+)?")
 GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")  # a thousand, or one and a fraction
 
 
@@ -87,6 +88,7 @@ class Table:
             if "" in texts:
                 raise LineError(self.lines[texts.index("") % len(self)], "a field is empty")
             self._check_comments(texts)
+            self._check_spellings(texts)
             values = to_names(texts)
         return np.split(values, len(columns))
 
@@ -159,6 +161,18 @@ class Table:
                 f"the comma in {quote(texts[0])} could mark decimals or thousands; pass "
                 "decimal=',' for decimals, or remove it",
             )
+
+    def _check_spellings(self, names: list[str]) -> None:
+        """Refuse whole numbers spelt both ``1`` and ``1.0``, as when one column became floats."""
+        if not all(map(WHOLE_NUMBER.fullmatch, names)):
+            return
+        distinct = set(names)
+        for index, name in enumerate(names):
+            if "." in name and (whole := name.partition(".")[0]) in distinct:
+                raise LineError(
+                    self.lines[index % len(self)],
+                    f"{quote(name)} and {quote(whole)} both occur; spell each name one way",
+                )
 
     def _check_comments(self, names: list[str]) -> None:
         """Refuse to drop, unasked, a row like ``#python,#cython`` from a table of names."""

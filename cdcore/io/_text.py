@@ -2,6 +2,7 @@
 
 import gzip
 import re
+import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -49,7 +50,12 @@ def read_text(path: Path, encoding: str) -> str:
         raise ValueError(f"{encoding!r} is not a known value for encoding=") from None
     if "\0" in text:
         raise ValueError("it holds NUL characters; if it is text, name its encoding with encoding=")
-    return text.removeprefix("\ufeff")
+    return composed(text.removeprefix("\ufeff"))
+
+
+def composed(text: str) -> str:
+    """Spell each accented letter in one way, so that names which look the same are the same."""
+    return unicodedata.normalize("NFC", text)
 
 
 def to_names(texts: list[str]) -> Names:

@@ -59,7 +59,11 @@ def _first_columns(table: Table) -> tuple[int, int]:
     """Take the first two columns that are neither row numbers nor weights."""
     header = table.header or []
     others = [i for i, name in enumerate(header) if plain(name) not in ("", "weight")]
-    return (others[0], others[1]) if len(others) > 1 else (0, 1)
+    if len(others) > 1:
+        return others[0], others[1]
+    if "weight" in map(plain, header):
+        raise ValueError(f"expected two columns of nodes, but the header is {quote(header)}")
+    return 0, 1
 
 
 def _weight_column(table: Table, weight: str, target: int) -> int | None:

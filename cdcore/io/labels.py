@@ -13,7 +13,7 @@ from cdcore.graph import GraphLike, as_graph
 from cdcore.io._csv import as_text, from_text, write_csv
 from cdcore.io._layout import Layout, plain
 from cdcore.io._table import Table
-from cdcore.io._text import LineError, naming_errors, quote, read_text
+from cdcore.io._text import LineError, composed, naming_errors, quote, read_text
 from cdcore.partition import Partition
 
 NODE = re.compile(r"(node|vertex)(id|name)?|id|name")
@@ -40,7 +40,7 @@ def read_labels(
     The options are those of `read`.
     """
     path, nodes = Path(path), as_graph(graph).nodes.tolist()
-    positions = {str(node): position for position, node in enumerate(nodes)}
+    positions = {composed(str(node)): position for position, node in enumerate(nodes)}
     if len(positions) < len(nodes):
         raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
     with naming_errors(path):
