@@ -8,6 +8,7 @@ from setuptools import Extension, setup
 
 CHECKED = os.environ.get("CDCORE_CHECKED") == "1"
 
+# Most loops are one short row, where vector code costs more to enter and leave than it saves.
 # Fused multiply-adds round differently, and would make labels depend on the processor.
 FLAGS = (
     []

@@ -115,11 +115,12 @@ def benchmark(
     mixing = [check_real("mu", value, 0, 1) for value in _listed("mu", mu)]
     chosen = None if methods is None else [check_method(m) for m in _listed("methods", methods)]
     states = np.random.SeedSequence(check_seed(seed)).generate_state(check_integer("runs", runs, 1))
-    graphs = list(product(sizes, mixing, states.tolist()))
+    # Every setting comes up in the first pass, so an impossible one fails early.
+    graphs = list(product(states.tolist(), sizes, mixing))
 
     results = []
     with Runner(threads, progress) as runner:
-        for done, (size, value, run_seed) in enumerate(graphs):
+        for done, (run_seed, size, value) in enumerate(graphs):
             runner.report("LFR graphs", done, len(graphs))
             graph, truth = lfr(size, value, seed=run_seed, **lfr_options)
             for method in chosen or fast_methods(size * lfr_options.get("average_degree", 20) / 2):
@@ -127,6 +128,7 @@ def benchmark(
                 scores = nmi(truth, found), ari(truth, found), seconds, found.n_communities
                 results.append(Run(size, value, method, run_seed, *scores))
         runner.report("LFR graphs", len(graphs), len(graphs))
+    results.sort(key=lambda run: (sizes.index(run.nodes), mixing.index(run.mu)))
     return Benchmark(tuple(results))
 
 

@@ -82,7 +82,7 @@ def lfr(
     degree_odds = _degree_odds(average_degree, max_degree, degree_exponent)
     random = np.random.default_rng(check_seed(seed))
 
-    attempts = min(MAX_ATTEMPTS, 2 + int(ATTEMPT_WORK / (n * average_degree)))
+    attempts = min(MAX_ATTEMPTS, 1 + int(ATTEMPT_WORK / (n * average_degree)))
     while True:
         try:
             degrees = _draw_degrees(n, degree_odds, random)

@@ -8,11 +8,14 @@ sets of nodes are an error.
 import numpy as np
 
 from cdcore._inputs.names import sort_names
-from cdcore._kernels.labels import label_weights
+from cdcore._kernels.labels import label_weights, number_by_first_node
 from cdcore._options import check_real
 from cdcore._types import Positions, Reals
 from cdcore.graph import GraphLike, as_graph
-from cdcore.partition import LabelsLike, Partition, align, label_codes, split_labels
+from cdcore.partition import LabelsLike, align, label_codes, split_labels
+
+# A dict or a list of sets has no order of its own, so beside an array its names must be these.
+POSITIONS = "the positions of the other labels"
 
 
 def modularity(graph: GraphLike, labels: LabelsLike, *, resolution: float = 1.0) -> float:
@@ -69,7 +72,18 @@ def nmi(truth: LabelsLike, found: LabelsLike) -> float:
 
 def ami(truth: LabelsLike, found: LabelsLike) -> float:
     """Return the mutual information adjusted for chance: 1 if equal, about 0 if unrelated."""
-    return _score("adjusted_mutual_info_score", truth, found)
+    from scipy.special import entr
+    from sklearn.metrics import mutual_info_score
+
+    from cdcore._chance import expected_mutual_information
+
+    codes = _paired_codes(truth, found)
+    if np.array_equal(number_by_first_node(codes[0])[0], number_by_first_node(codes[1])[0]):
+        return 1.0  # also where chance could do no worse, and the formula is 0 / 0
+    sizes = [np.bincount(each) for each in codes]
+    entropy = sum(entr(each / each.sum()).sum() for each in sizes) / 2
+    expected = expected_mutual_information(*sizes)
+    return float((mutual_info_score(*codes) - expected) / (entropy - expected))
 
 
 def ari(truth: LabelsLike, found: LabelsLike) -> float:
@@ -102,14 +116,10 @@ def _paired_codes(truth: LabelsLike, found: LabelsLike) -> tuple[Positions, Posi
     (true_nodes, true_labels), (found_nodes, found_labels) = map(split_labels, (truth, found))
     if true_nodes is not None and found_nodes is not None:
         found_labels = align(found_nodes, found_labels, true_nodes, "the truth")
-    elif not all(
-        nodes is None or isinstance(side, Partition)
-        for nodes, side in ((true_nodes, truth), (found_nodes, found))
-    ):
-        # A dict or a list of sets has no order of its own, so its names must be positions.
-        positions = np.arange(len(true_labels if true_nodes is None else found_labels))
-        true_labels = align(true_nodes, true_labels, positions, "the positions of the other side")
-        found_labels = align(found_nodes, found_labels, positions, "the positions of the truth")
+    elif true_nodes is not None and not hasattr(truth, "__array__"):
+        true_labels = align(true_nodes, true_labels, np.arange(len(found_labels)), POSITIONS)
+    elif found_nodes is not None and not hasattr(found, "__array__"):
+        found_labels = align(found_nodes, found_labels, np.arange(len(true_labels)), POSITIONS)
     if len(true_labels) != len(found_labels):
         raise ValueError(
             f"truth has {len(true_labels):,} labels, but found has {len(found_labels):,}"

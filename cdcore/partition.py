@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cdcore._csr import Csr
+from cdcore._inputs import is_instance
 from cdcore._inputs.names import as_names, locate, sort_names
 from cdcore._kernels.labels import number_by_size
 from cdcore._types import Integers, Names, Positions, frozen
@@ -156,7 +157,10 @@ def split_labels(labels: LabelsLike) -> tuple[Names | None, Names]:
     if isinstance(labels, Mapping):
         return as_names(labels.keys()), as_names(labels.values())
     values = as_names(labels)
-    if values.dtype == object and len(values) and all(isinstance(each, Set) for each in values):
+    if is_instance(labels, "pandas", "Series"):
+        index = as_names(labels.index)  # type: ignore[attr-defined]
+        return None if np.array_equal(index, np.arange(len(index))) else index, values
+    if values.dtype == object and len(values) and all(isinstance(x, Set | list) for x in values):
         numbers = np.repeat(np.arange(len(values)), [len(each) for each in values])
         return as_names(chain.from_iterable(values)), numbers
     return None, values

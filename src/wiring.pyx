@@ -11,7 +11,9 @@ import numpy as np
 
 cdef enum:
     LOOSE = -1
-    TRIES_PER_STUB = 64  # steps that a pool may spend on the pairs that did not fit at first
+    # Steps in a walk. Each failure halves the limit, so a pool that cannot be wired costs little.
+    MAX_PATIENCE = 1024
+    MIN_PATIENCE = 4
 
 
 def seat_nodes(const int64_t[::1] n_suitable, uint64_t seed):
@@ -81,21 +83,20 @@ cdef class Wiring:
                 n_misfits += 1
             pulse(&self.work_done, 8)
 
-        cdef int64_t budget = TRIES_PER_STUB * (stop - start)
-        for i in range(n_misfits):
-            j = start + 2 * i
-            budget -= self.walk(
-                self.shuffled[j], self.shuffled[j + 1], start, stop, budget // (n_misfits - i)
-            )
+        cdef int64_t patience = MAX_PATIENCE
+        for i in range(start, start + 2 * n_misfits, 2):
+            if self.walk(self.shuffled[i], self.shuffled[i + 1], start, stop, patience):
+                patience = min(patience + patience // 4, MAX_PATIENCE)
+            else:
+                patience = max(patience // 2, MIN_PATIENCE)
         return 0
 
-    cdef int64_t walk(
+    cdef int walk(
         self, arc_t first, arc_t second, arc_t start, arc_t stop, int64_t max_steps
     ) except -1 nogil:
-        """Look for a place for two loose stubs, and return the number of steps taken."""
+        """Look for a place for two loose stubs, and return whether one was found."""
         cdef arc_t taken, freed
-        cdef int64_t step
-        for step in range(max_steps):
+        for _ in range(max_steps):
             pulse(&self.work_done, 8)
             first, second = second, first
             taken = self.draw(start, stop)
@@ -107,8 +108,8 @@ cdef class Wiring:
             first = freed
             if self.fits(first, second):
                 self.link(first, second)
-                return step
-        return max_steps
+                return True
+        return False
 
     cdef inline arc_t draw(self, arc_t start, arc_t stop) noexcept nogil:
         self.n_draws += 1

@@ -63,6 +63,7 @@ def test_round_trips(graph):
         [0.5, 1.5, 2.5],
         [(0, 0), (0, 1), (1, 0)],
         [1, 2, "1"],
+        [frozenset("ab"), frozenset("ac"), frozenset("b")],
     ],
 )
 def test_names_stay_as_they_are_and_are_sorted(names):

@@ -86,3 +86,23 @@ def test_pandas_without_column_names():
 def test_a_labelled_matrix_is_not_read_as_edges():
     network = nx.les_miserables_graph()
     assert Graph(nx.to_pandas_adjacency(network)) == Graph(network)
+
+
+def test_other_matrices_in_tables_are_refused():
+    matrix = Graph(BRIDGED).to_scipy().toarray()
+    named = pd.DataFrame(matrix, columns=list("abcdef"))
+    for table in pl.DataFrame(matrix), named, named.set_axis(list("abcdef")).reset_index():
+        with pytest.raises(ValueError, match="is an adjacency matrix"):
+            Graph(table)
+
+
+def test_edge_keys_do_not_pass_for_weights():
+    with pytest.raises(TypeError, match="pass the graph itself"):
+        Graph(nx.MultiGraph(BRIDGED).edges)
+
+
+def test_a_misspelt_weight_is_an_error():
+    network = nx.karate_club_graph()
+    for data in network, igraph.Graph.from_networkx(network), network.edges(data=True):
+        with pytest.raises(ValueError, match="no edge has the attribute 'wieght'"):
+            Graph(data, weight="wieght")

@@ -85,6 +85,8 @@ def test_nested_lists_that_can_be_only_one_thing():
 
 def test_weights_can_be_ignored():
     assert Graph(-3 * DENSE, weight=None) == EXPECTED
+    with pytest.raises(ValueError, match="has weight nan"):
+        Graph(np.where(DENSE, 1, np.nan), weight=None)
 
 
 @pytest.mark.parametrize("family", [sparse.csr_array, sparse.csc_array])

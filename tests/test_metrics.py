@@ -2,6 +2,7 @@ from itertools import permutations
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -58,7 +59,7 @@ def test_accuracy_is_not_purity():
     assert cdcore.accuracy(list("000111"), list("001222")) == pytest.approx(5 / 6)
 
 
-@pytest.mark.parametrize("score", [cdcore.nmi, cdcore.ari, cdcore.accuracy])
+@pytest.mark.parametrize("score", AGREEMENTS)
 def test_many_communities_need_no_square_table(score):
     labels = np.arange(300_000) // 2
     assert score(labels, labels[::-1].max() - labels) == pytest.approx(1)
@@ -85,3 +86,17 @@ def test_accuracy_on_large_tables_equals_a_dense_solver(noise):
     table = metrics.cluster.contingency_matrix(truth, found)
     best = table[linear_sum_assignment(table, maximize=True)].sum()
     assert cdcore.accuracy(truth, found) == best / 6000
+
+
+def test_a_series_is_aligned_by_its_index_and_lists_are_communities():
+    series = pd.Series({5: 1, 0: 0, 4: 1, 1: 0, 3: 1, 2: 0})
+    for labels in series, series.sort_index().reset_index(drop=True), [[0, 1, 2], [3, 4, 5]]:
+        assert cdcore.modularity(BRIDGED, labels) == pytest.approx(5 / 14)
+        assert cdcore.nmi(labels, cdcore.Partition(BRIDGED, HALVES)) == pytest.approx(1)
+
+
+def test_ami_on_many_communities_equals_scikit_learns():
+    graph, truth = cdcore.lfr(3000, 0.6, average_degree=8)
+    found = cdcore.lpam(graph)
+    expected = metrics.adjusted_mutual_info_score(truth, found.labels)
+    assert cdcore.ami(truth, found) == pytest.approx(expected, abs=1e-9)

@@ -16,18 +16,20 @@ from cdcore._inputs.parts import Parts, Repeats
 
 def to_parts(data: Any, weight: str | None, repeats: Repeats) -> Parts:
     """Recognise the kind of input, check it and convert it."""
-    if _is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
+    if is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
         return from_sparse(data, weight is not None, repeats)
     if isinstance(data, np.ndarray):
         return from_dense(np.ma.filled(data, 0).view(np.ndarray), weight is not None, repeats)
-    if _is_instance(data, "networkx", "Graph"):
+    if is_instance(data, "networkx", "Graph"):
         return from_networkx(data, weight, repeats)
-    if _is_instance(data, "igraph", "Graph"):
+    if is_instance(data, "igraph", "Graph"):
         return from_igraph(data, weight, repeats)
-    if _is_instance(data, "pandas", "DataFrame") or _is_instance(data, "polars", "DataFrame"):
+    if is_instance(data, "pandas", "DataFrame") or is_instance(data, "polars", "DataFrame"):
         return from_table(data, weight, repeats)
     if isinstance(data, str | bytes | os.PathLike):
         raise TypeError(f"{data!r} is not a graph; to load a file, use cdcore.read")
+    if type(data).__module__.startswith("networkx") and "Multi" in type(data).__name__:
+        raise TypeError("a multigraph's edge keys would pass for weights: pass the graph itself")
     # NetworkX's edge views are mappings too, but iterate over edges.
     if not isinstance(data, Iterable) or isinstance(data, dict):
         raise TypeError(
@@ -46,7 +48,7 @@ def to_parts(data: Any, weight: str | None, repeats: Repeats) -> Parts:
     return from_dense(np.array(records), weight is not None, repeats)
 
 
-def _is_instance(data: object, module: str, *classes: str) -> bool:
+def is_instance(data: object, module: str, *classes: str) -> bool:
     """Test for a library's classes without importing it: an instance proves that it is loaded."""
     loaded = sys.modules.get(module)
     return isinstance(data, tuple(getattr(loaded, name, ()) for name in classes))

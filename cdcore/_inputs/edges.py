@@ -7,7 +7,14 @@ from typing import Any
 import numpy as np
 
 from cdcore._inputs.names import as_names, locate, sort_names
-from cdcore._inputs.parts import Parts, Repeats, check_node_count, check_weights, name_edge
+from cdcore._inputs.parts import (
+    Parts,
+    Repeats,
+    check_node_count,
+    check_weight_name,
+    check_weights,
+    name_edge,
+)
 from cdcore._kernels.folding import Triangle
 from cdcore._types import Names, Positions, Reals
 
@@ -56,6 +63,7 @@ def from_records(records: list[Any], weight: str | None, repeats: Repeats) -> Pa
     if weight is not None and 3 in lengths:
         weights = [record[2] if len(record) == 3 else {} for record in records]
         if all(isinstance(each, dict) and weight not in each for each in weights):
+            check_weight_name(weight)
             weights = None
         else:
             weights = [each.get(weight, 1) if isinstance(each, dict) else each for each in weights]

@@ -1,15 +1,17 @@
 """The graphs and tables of other libraries as input. None of them is imported."""
 
 from collections.abc import Iterable
+from functools import cache
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from cdcore._inputs.columns import choose_columns, is_matrix
 from cdcore._inputs.edges import fold, from_arrays
 from cdcore._inputs.matrices import from_dense, from_sparse
 from cdcore._inputs.names import as_names
-from cdcore._inputs.parts import Parts, Repeats, check_weights, name_edge
+from cdcore._inputs.parts import Parts, Repeats, check_weight_name, check_weights, name_edge
 from cdcore._kernels.objects import adjacency_edges
 from cdcore._types import Names, Positions
 
@@ -23,7 +25,11 @@ def from_networkx(graph: Any, weight: str | None, repeats: Repeats) -> Parts:
     source, target, weights = adjacency_edges(
         rows, positions, weight, graph.is_directed(), graph.is_multigraph()
     )
-    parts = _from_parallel_edges(as_names(names), source, target, weights, graph, repeats)
+    if weights is None and len(source):
+        check_weight_name(weight)
+    parts = from_parallel_edges(
+        as_names(names), source, target, weights, graph.is_directed(), repeats
+    )
     return parts._replace(attributes=attribute_columns([each for _, each in graph.nodes.data()]))
 
 
@@ -34,38 +40,39 @@ def from_igraph(graph: Any, weight: str | None, repeats: Repeats) -> Parts:
     weights = None
     if weight in graph.es.attributes():
         weights = [1 if each is None else each for each in graph.es[weight]]
+    elif len(source):
+        check_weight_name(weight)
     attributes = {key: _column(graph.vs[key]) for key in graph.vs.attributes()}
     names = attributes.get("name")
     if names is None or len(set(names.tolist()) - {None}) < len(names):
         names = np.arange(graph.vcount())
-    parts = _from_parallel_edges(names, source, target, weights, graph, repeats)
+    parts = from_parallel_edges(names, source, target, weights, graph.is_directed(), repeats)
     return parts._replace(attributes=attributes)
 
 
 def from_table(table: Any, weight: str | None, repeats: Repeats) -> Parts:
     """Build a graph from a pandas or Polars table of edges, or a labelled adjacency matrix."""
-    columns = list(table.columns)
-    unnamed = columns == list(range(len(columns)))
-    if hasattr(table, "index") and len(table) == len(columns) and set(table.index) == set(columns):
-        if unnamed and len(columns) in (2, 3):
-            raise ValueError(
-                "this table could be a matrix or a list of edges: pass table.to_numpy() for a "
-                "matrix, or name its columns 'source' and 'target'"
-            )
-        matrix = table.loc[columns].to_numpy()
-        return from_dense(matrix, weight is not None, repeats, as_names(columns))
+    header = list(table.columns)
+    if hasattr(table, "index") and len(table) == len(header) and set(table.index) == set(header):
+        if header not in ([0, 1], [0, 1, 2]):
+            matrix = table.loc[header].to_numpy()
+            return from_dense(matrix, weight is not None, repeats, as_names(header))
+        raise ValueError(
+            "this table could be a matrix or a list of edges: pass table.to_numpy() for a matrix, "
+            "or name its columns 'source' and 'target'"
+        )
 
-    by_name = {str(column).strip().lower(): column for column in columns}
-    weights = by_name.get(str(weight).lower(), 2 if unnamed and len(columns) > 2 else None)
-    if weight not in (None, "weight") and str(weight).lower() not in by_name:
-        raise ValueError(f"the table has no column {weight!r}; its columns are {columns}")
-    ends = [by_name.get("source"), by_name.get("target")]
-    if None in ends:
-        ends = [column for column in columns if column != by_name.get("weight", weights)][:2]
-    if len(ends) < 2:
-        raise ValueError(f"a table of edges needs two columns of nodes, but has only {columns}")
-    values = None if weight is None or weights is None else table[weights].to_numpy()
-    return from_arrays(table[ends[0]].to_numpy(), table[ends[1]].to_numpy(), values, None, repeats)
+    @cache
+    def column(index: int) -> Any:
+        return table[header[index]].to_numpy()
+
+    if is_matrix(header, len(table), len(header), lambda row, index: column(index)[row]):
+        raise ValueError("this table is an adjacency matrix: pass its numbers as a NumPy array")
+    source, target, weights = choose_columns(
+        header, weight, lambda i: column(i).dtype.kind in "iuf"
+    )
+    values = None if weights is None else column(weights)
+    return from_arrays(column(source), column(target), values, None, repeats)
 
 
 def attribute_columns(records: list[dict[str, Any]]) -> dict[str, Names]:
@@ -79,13 +86,18 @@ def _column(values: Iterable[Any]) -> Names:
     return np.array(items) if set(map(type, items)) == {float} else as_names(items)
 
 
-def _from_parallel_edges(
-    nodes: Names, source: Positions, target: Positions, weights: Any, graph: Any, repeats: Repeats
+def from_parallel_edges(
+    nodes: Names,
+    source: Positions,
+    target: Positions,
+    weights: Any,
+    directed: bool,
+    repeats: Repeats,
 ) -> Parts:
     """Build a graph in which parallel edges add up, as they do in the library's own matrix."""
     if weights is not None:
         weights = check_weights(weights, lambda i: name_edge(nodes, source[i], target[i]))
-    if not graph.is_directed():
+    if not directed:
         return fold(len(nodes), source, target, weights, "sum", nodes)._replace(folded=False)
 
     from scipy.sparse import coo_array

@@ -70,7 +70,7 @@ def _from_rows(
             n_loops = int(np.count_nonzero((rows() == columns) & kept))
             offsets = np.append(0, kept.cumsum())[offsets]
             return _from_rows(offsets, columns[kept], data[kept], n_loops, weighted, repeats, nodes)
-        if weighted:
+        if weighted or (data != data).any():  # NaN says neither that there is an edge nor that not
             weights = check_weights(data, lambda i: name_edge(nodes, rows()[i], columns[i]))
 
     averaged = None if weights is None else weights.copy()

@@ -102,12 +102,13 @@ def _sorted(names: Iterable[Any]) -> list[Any]:
     def kind(name: Any) -> str:
         return type(name).__name__
 
-    with suppress(TypeError):
-        return sorted(names)
+    if frozenset not in set(map(type, names)):  # sets compare by inclusion, which is no order
+        with suppress(TypeError):
+            return sorted(names)
     result = []
     for _, members in groupby(sorted(names, key=kind), key=kind):
         group = list(members)
         with suppress(TypeError):
-            group = sorted(group)
+            group = sorted(group, key=_sorted if isinstance(group[0], frozenset) else None)
         result += group
     return result

@@ -23,12 +23,19 @@ class Parts(NamedTuple):
     attributes: Mapping[str, Names] = {}
     folded: bool = False  # whether directions were dropped
     n_repeats: int = 0  # records that named a pair again
+    ignored: tuple[str, ...] = ()  # columns of a file that took no part
 
 
 def check_repeats(repeats: object) -> None:
     """Refuse an unknown value of the ``repeats`` option."""
     if repeats not in ("auto", "sum"):
         raise ValueError(f"repeats must be 'auto' or 'sum', not {repeats!r}")
+
+
+def check_weight_name(weight: str | None) -> None:
+    """For edges of which none has the attribute: refuse a name that was asked for on purpose."""
+    if weight not in (None, "weight"):
+        raise ValueError(f"no edge has the attribute {weight!r}")
 
 
 def check_node_count(n_nodes: int) -> None:

@@ -33,7 +33,8 @@ def lpa(
     """Find communities by giving each node the label with the most weight among its neighbours.
 
     Only nodes with a changed neighbour are revisited, until every node holds a most frequent
-    label. A label that ends up in several pieces is split, so every community is connected.
+    label, or for at most 1,000 sweeps; only a long chain of ever heavier edges needs more. A label
+    that ends up in several pieces is split, so every community is connected.
 
     References
     ----------
@@ -88,6 +89,9 @@ def lpam_plus(
 
     A pair merges if that raises modularity and neither side has a better partner. In the result,
     no move of a node and no merge of two communities gains.
+
+    A round costs O(edges), and a community takes one partner in each. So the time grows with the
+    square of the size where one hub has to absorb many small groups; `dlpa` has no such case.
 
     References
     ----------

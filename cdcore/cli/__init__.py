@@ -1,8 +1,7 @@
 """The ``cdcore`` command. Verbs import the library only when they run, so ``--help`` is quick."""
 
-import re
 import sys
-from typing import NoReturn
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -20,14 +19,22 @@ app = typer.Typer(
 app.command()(detect)
 app.command()(benchmark)
 
-# The library's messages name keyword arguments; here they are options.
-AS_OPTIONS = (
-    (r"\bheader=True\b", "--header"),
-    (r"\bheader=False\b", "--no-header"),
-    (r"\b(encoding|format|separator|decimal|comments)=", r"--\1 "),
-    (r"\b(average|max|min)_(degree|community)\b", r"--\1-\2"),
-    (r"\b(raise|change) n\b", r"\1 --nodes"),
-)
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(f"cdcore {version('cdcore')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
@@ -42,10 +49,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except MemoryError:
         _fail("there is not enough memory")
     except ValueError as error:
-        message = str(error)
-        for keyword, option in AS_OPTIONS:
-            message = re.sub(keyword, option, message)
-        _fail(message.strip())
+        _fail(str(error))
     sys.exit(status or 0)
 
 

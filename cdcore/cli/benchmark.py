@@ -11,10 +11,15 @@ import cdcore
 from cdcore._wording import count
 from cdcore.algorithms import METHODS, check_method
 from cdcore.cli.display import print_table, printable
-from cdcore.cli.options import Seed, Threads, check_output, listed
+from cdcore.cli.options import Seed, Threads, check_output, listed, naming_options
 
 if TYPE_CHECKING:
     from cdcore.experiments import Benchmark, Spread
+
+AS_OPTIONS = {
+    r"\b(average|max|min|degree|community)_(degree|community|exponent)\b": r"--\1-\2",
+    r"\b(raise|change) n\b": r"\1 --nodes",
+}
 
 
 def benchmark(
@@ -43,6 +48,8 @@ def benchmark(
     max_degree: Annotated[int, Option(help="Largest degree.")] = 50,
     min_community: Annotated[int, Option(help="Smallest community.")] = 20,
     max_community: Annotated[int, Option(help="Largest community.")] = 100,
+    degree_exponent: Annotated[float, Option(help="Of the degrees' power law.")] = 2,
+    community_exponent: Annotated[float, Option(help="Of the sizes' power law.")] = 1,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write each run to this CSV file.")
     ] = None,
@@ -53,21 +60,22 @@ def benchmark(
     from cdcore.experiments import MIXING, NODES
 
     check_output(output)
-    result = cdcore.benchmark(
-        listed("--nodes", nodes, _size) or NODES,
-        listed("--mu", mu, float) or MIXING,
-        methods=listed("--methods", methods, check_method) or None,
-        runs=runs,
-        seed=seed,
-        threads=threads,
-        progress=sys.stderr.isatty(),
-        average_degree=average_degree,
-        max_degree=max_degree,
-        min_community=min_community,
-        max_community=max_community,
-    )
-    if output is not None:
-        result.to_csv(output)
+    with naming_options(AS_OPTIONS):
+        result = cdcore.benchmark(
+            listed("--nodes", nodes, _size) or NODES,
+            listed("--mu", mu, float) or MIXING,
+            methods=listed("--methods", methods, check_method) or None,
+            runs=runs,
+            seed=seed,
+            threads=threads,
+            progress=sys.stderr.isatty(),
+            average_degree=average_degree,
+            max_degree=max_degree,
+            min_community=min_community,
+            max_community=max_community,
+            degree_exponent=degree_exponent,
+            community_exponent=community_exponent,
+        )
     for size in dict.fromkeys(run.nodes for run in result.runs):
         print(f"\nLFR graphs of {size:,} nodes and mean degree {average_degree:g}")
         print(f"Mean ± standard deviation over {count(runs, 'graph')} for each mu")
@@ -78,12 +86,13 @@ def benchmark(
         _print_score(result, size, "ARI", "ari", _as_score, max)
         _print_score(result, size, "Time in ms", "seconds", _as_milliseconds, min)
     if output is not None:
+        result.to_csv(output)
         print(f"\nWritten to {printable(str(output))}")
 
 
 def _size(text: str) -> int:
-    if text.startswith("0"):
-        raise ValueError("write sizes without thousands separators, as in 1000,10000")
+    if text.startswith("0") or not text.isdecimal():
+        raise ValueError("write sizes in digits without thousands separators, as in 1000,10000")
     return int(text)
 
 

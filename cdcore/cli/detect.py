@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -10,12 +10,17 @@ import cdcore
 from cdcore._wording import count
 from cdcore.algorithms import METHODS, check_method, run_method
 from cdcore.cli.display import print_facts
-from cdcore.cli.options import Seed, Threads, check_output
+from cdcore.cli.options import Seed, Threads, check_output, naming_options
 
 if TYPE_CHECKING:
     from cdcore._types import Names
 
 SIZES_SHOWN = 12
+AS_OPTIONS = {
+    r"\bheader=True\b": "--header",
+    r"\bheader=False\b": "--no-header",
+    r"\b(encoding|format|separator|decimal|comments)=": r"--\1 ",
+}
 
 
 def detect(
@@ -33,6 +38,7 @@ def detect(
     format: Annotated[str | None, Option(help="edgelist, gml or metis.")] = None,
     weight: Annotated[str, Option(help="The column or attribute with the weights.")] = "weight",
     unweighted: Annotated[bool, Option("--unweighted", help="Ignore weights.")] = False,
+    repeats: Annotated[Literal["auto", "sum"], Option(help="sum counts repeated edges.")] = "auto",
     encoding: Annotated[str, Option(help="The text's encoding.")] = "utf-8",
     header: Annotated[bool | None, Option(help="Whether the first row names columns.")] = None,
     separator: Annotated[str | None, Option(help="The character between fields.")] = None,
@@ -44,17 +50,19 @@ def detect(
 
     check_method(method)
     check_output(output, file, Path(truth or file))
-    graph = cdcore.read(
-        file,
-        format=format,
-        weight=None if unweighted else weight,
-        encoding=encoding,
-        header=header,
-        separator="\t" if separator == r"\t" else separator,
-        decimal=decimal,
-        comments=comments,
-    )
-    known = None if truth is None else _load_truth(truth, graph, encoding, comments)
+    with naming_options(AS_OPTIONS):
+        graph = cdcore.read(
+            file,
+            format=format,
+            weight=None if unweighted else weight,
+            repeats=repeats,
+            encoding=encoding,
+            header=header,
+            separator="\t" if separator == r"\t" else separator,
+            decimal=decimal,
+            comments=comments,
+        )
+        known = None if truth is None else _load_truth(truth, graph, encoding, comments)
     found, seconds = run_method(method, graph, seed, threads, progress=sys.stderr.isatty())
 
     facts = {
@@ -92,6 +100,8 @@ def _describe(graph: "cdcore.Graph") -> str:
         words.append("unweighted")
     if graph._parts.n_repeats:
         words.append(f"{count(graph._parts.n_repeats, 'repeated edge')} merged")
+    if graph._parts.ignored:
+        words.append(f"ignoring {' and '.join(map(repr, graph._parts.ignored))}")
     return ", ".join(words)
 
 

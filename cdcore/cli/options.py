@@ -1,6 +1,8 @@
 """Options that several verbs share, and their checks."""
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, TypeVar
 
@@ -20,12 +22,24 @@ def listed(option: str, texts: list[str] | None, convert: Callable[[str], Value]
         raise BadParameter(str(error), param_hint=option) from None
 
 
+@contextmanager
+def naming_options(options: Mapping[str, str]) -> Iterator[None]:
+    """Rewrite the keyword arguments that the library's errors name as the verb's options."""
+    try:
+        yield
+    except ValueError as error:
+        message = str(error)
+        for keyword, option in options.items():
+            message = re.sub(keyword, option, message)
+        raise ValueError(message.strip()) from None
+
+
 def check_output(output: Path | None, *inputs: Path) -> None:
     """Refuse, before any work is done, an output that cannot be written or that is an input."""
     if output is None:
         return
-    if output.is_dir():
-        raise ValueError(f"{output} is a folder; name a file to write")
+    if output.is_dir() or output == Path("-"):
+        raise ValueError(f"cannot write to {output}: name a file")
     if not output.parent.is_dir():
         raise ValueError(f"cannot write {output}: there is no folder {output.parent}")
     if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):

@@ -46,7 +46,8 @@ def read(
         ``.metis`` are METIS, and anything else is an edge list.
     weight
         The column or GML attribute that holds the weights. The default also finds the usual other
-        names for it, and a third column of numbers without a name. None ignores weights.
+        names for it, and a third column of numbers after two
+        whose names say nothing. None ignores weights.
     repeats
         As in `Graph`.
     encoding

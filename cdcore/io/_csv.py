@@ -1,6 +1,8 @@
 """Writing CSV files safely."""
 
 import csv
+import gzip
+import io
 import os
 import re
 import secrets
@@ -26,9 +28,23 @@ def from_text(cell: str) -> str:
 
 
 def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    """Write a table. A file that is there stays whole until the new one is complete."""
-    if path.exists() and not path.is_file():  # a pipe or a device cannot be replaced
-        _write(path, header, rows)
+    """Write a table, gzipped if its name ends in .gz. An old file stays until the new is whole."""
+    text = io.StringIO()
+    text.write(",".join(header) + "\n")
+    # Quoting all text keeps a name whole, whatever separator or comment mark it holds.
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(rows)
+    data = text.getvalue().encode()
+    try:
+        _save(path, gzip.compress(data, 6) if path.suffix.lower() == ".gz" else data)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+
+
+def _save(path: Path, data: bytes) -> None:
+    # Pipes, devices and their aliases, such as /dev/stdout, cannot be replaced.
+    if path.parent in (Path("/dev"), Path("/dev/fd")) or (path.exists() and not path.is_file()):
+        with path.open("ab") as stream:
+            stream.write(data)
         return
     path = path.resolve()
     draft = path.with_name(f".{secrets.token_hex(8)}.tmp")
@@ -36,16 +52,7 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]
         draft.touch(exist_ok=False)
         if path.exists():
             shutil.copymode(path, draft)
-        _write(draft, header, rows)
+        draft.write_bytes(data)
         draft.replace(path)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _write(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as file:
-        # Quoting all text keeps a name whole, whatever separator or comment mark it holds.
-        file.write(",".join(header) + "\n")
-        csv.writer(file, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerows(rows)

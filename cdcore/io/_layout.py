@@ -2,17 +2,13 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
 SAMPLE_ROWS = 200  # rows from which the separator and the header are inferred
 MAX_TITLE = 20  # rows
 NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
-
-
-def plain(name: str) -> str:
-    """Reduce a column's name to its letters and digits, in lower case."""
-    return re.sub(r"[\W_]", "", name.lower())
 
 
 class Layout(NamedTuple):
@@ -34,20 +30,25 @@ def check_layout(layout: Layout) -> None:
         raise ValueError(f"decimal must be '.' or ',', not {layout.decimal!r}")
 
 
-def is_numeric(row: list[str]) -> bool:
-    return all(map(NUMBER.fullmatch, row))
-
-
-def count_title_rows(rows: list[list[str]]) -> int:
-    """Count the leading rows that are a caption, and neither data nor a header."""
-    usual_width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
-    for index, row in enumerate(rows[:MAX_TITLE][:-1]):
-        if any(map(NUMBER.fullmatch, row[:2])) or len(row) == usual_width:
-            return index
-        # Split at blanks, a caption may have any width; but above numbers it cannot be data.
-        if len(row) > 1 and not (row[0] and is_numeric(rows[-1])):
-            return index
-    return len(rows[:MAX_TITLE]) - 1
+def find_first_row(
+    rows: list[list[str]], is_known: Callable[[list[str]], bool]
+) -> tuple[int, bool]:
+    """Count the rows that may be a title, and say whether a header of known names follows."""
+    width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
+    ends_in_numbers = bool(NUMBER.fullmatch(rows[-1][0]))
+    shapes = Counter(re.sub(r"\d+", "0", row[0]) for row in rows)
+    first = None
+    for index, row in enumerate(rows[:MAX_TITLE]):
+        # `node1 node2` above `node3 node7` is data.
+        is_numbered = re.search(r"\d", row[0]) and shapes[re.sub(r"\d+", "0", row[0])] > 1
+        if is_known(row) and not is_numbered and not any(map(NUMBER.fullmatch, row)):
+            return index, True
+        if first is None and (len(row) == width or not row[0]):
+            first = index
+        # A title is text that cannot be data: it has another width, or stands above numbers.
+        if NUMBER.fullmatch(row[0]) or (len(row) == width and not ends_in_numbers):
+            return index if first is None else first, False
+    return first or 0, False
 
 
 def find_separator(text: str, comments: str) -> str:

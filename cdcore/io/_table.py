@@ -9,16 +9,14 @@ from cdcore._kernels.fields import Fields
 from cdcore._types import Flags, Integers, Names, Reals
 from cdcore.io._csv import from_text
 from cdcore.io._layout import (
-    MAX_TITLE,
     NUMBER,
     SAMPLE_ROWS,
     Layout,
     check_layout,
-    count_title_rows,
+    find_first_row,
     find_separator,
-    is_numeric,
 )
-from cdcore.io._text import LineError, quote, to_names
+from cdcore.io._text import LINE_END, LineError, quote, to_names
 
 WHOLE_NUMBER = re.compile(r"-?\d+(\.0+)?")
 GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")  # a thousand, or one and a fraction
@@ -62,6 +60,10 @@ class Table:
         """Return the fields of a row."""
         start = self._starts[index]
         return self._fields.names(np.arange(start, start + self.widths[index]))
+
+    def cell(self, index: int, column: int) -> str:
+        """Return one field of a row that has it."""
+        return self._fields.names(self._starts[index : index + 1] + column)[0]
 
     def sample(self, column: int) -> list[str]:
         """Return a column's fields in the first rows that have it."""
@@ -117,41 +119,47 @@ class Table:
         if not len(self) or self._layout.header is False:
             return
         rows = [self.row(index) for index in range(min(len(self), SAMPLE_ROWS))]
-        first = next((index for index, row in enumerate(rows[:MAX_TITLE]) if is_known(row)), None)
-        if first is None or any(is_numeric(row) for row in rows[:first]):
-            first = count_title_rows(rows)
-        self._keep(slice(first, None))
+        first, is_header = find_first_row(rows, is_known)
         row, below = rows[first], rows[first + 1 :]
-        if self._layout.header or is_known(row) or self._is_unknown_header(row, below):
+        if is_header or self._layout.header or self._is_unknown_header(first, row, below):
             self.header = row
-            self._keep(slice(1, None))
+            self._keep(slice(first + 1, None))
+            self._drop_repeated_headers(row)
+        elif NUMBER.fullmatch(row[0]):
+            self._keep(slice(first, None))
 
-    def _is_unknown_header(self, row: list[str], below: list[list[str]]) -> bool:
+    def _is_unknown_header(self, first: int, row: list[str], below: list[list[str]]) -> bool:
         if not below or len(row) < 2:
             return False
         if not row[0]:  # above the row numbers that pandas and R write
             return True
-        if self._nodes is not None:
-            is_node = row[0] in self._nodes or from_text(row[0]) in self._nodes
-            return not (is_node or NUMBER.fullmatch(row[0]))
         if any(map(NUMBER.fullmatch, row)):
             return False
+        if self._nodes is not None:
+            is_node = row[0] in self._nodes or from_text(row[0]) in self._nodes
+            return not is_node and all(other[1:2] != row[1:2] for other in below)
         numeric = [
             all(NUMBER.fullmatch(other[column]) for other in below if column < len(other))
             for column in range(min(len(row), len(below[0])))
         ]
-        if any(numeric[:2]):
-            return True
-        rest = np.flatnonzero(self.widths > 1)[1:]
-        later = self._fields.names(np.concatenate((self._starts[rest], self._starts[rest] + 1)))
-        if row[0] in later or row[1] in later:
-            return False
+        if not all(numeric[:2]):
+            starts = self._starts[first + 1 :][self.widths[first + 1 :] > 1]
+            later = self._fields.names(np.concatenate((starts, starts + 1)))
+            if row[0] in later or row[1] in later:
+                return False
         if any(numeric):
             return True
         raise LineError(
-            self.lines[0],
+            self.lines[first],
             f"{quote(row)} could be a header or data; pass header=True or header=False",
         )
+
+    def _drop_repeated_headers(self, header: list[str]) -> None:
+        """Files that were joined end to end each bring their header."""
+        if header[0] and self._text.count(header[0]) > 1:
+            firsts = self._fields.names(self._starts)
+            kept = [name != header[0] or self.row(i) != header for i, name in enumerate(firsts)]
+            self._keep(np.array(kept, bool))
 
     def _check_not_grouped(self, fields: Integers, first: int) -> None:
         texts = self._fields.names(fields[first:])
@@ -181,8 +189,7 @@ class Table:
         marked_names = any(name[0] in "#%" for name in names)
         if not marked_names and "#" not in self._text and "%" not in self._text:
             return
-        lines = re.split(r"\r{0,2}\n|\r", self._text)
-        for number, line in enumerate(lines, 1):
+        for number, line in enumerate(LINE_END.split(self._text), 1):
             if re.match(r"\s*[#%]\w", line) and (marked_names or number > self.lines[0]):
                 fields = _split(line, self._separator, "")
                 if fields.row_starts[-1] == self.widths[0]:

@@ -11,6 +11,7 @@ from pathlib import Path
 from cdcore._inputs.names import as_names
 from cdcore._types import Names
 
+LINE_END = re.compile(r"\r{0,2}\n|\r")
 PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 
 

@@ -9,10 +9,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from cdcore._inputs.edges import fold
-from cdcore._inputs.libraries import attribute_columns
-from cdcore._inputs.parts import Parts, Repeats, check_weights, name_edge
+from cdcore._inputs.libraries import attribute_columns, from_parallel_edges
+from cdcore._inputs.parts import Parts, Repeats, check_weight_name, check_weights, name_edge
 from cdcore._types import Names, Positions, Reals
-from cdcore.io._text import LineError, quote, to_names
+from cdcore.io._text import LINE_END, LineError, quote, to_names
 
 MAX_DEPTH = 100
 
@@ -46,7 +46,7 @@ class _Document:
 
     def _line_at(self, place: int) -> int:
         start = next(islice(TOKEN.finditer(self._text), place, None)).start()
-        return len(re.findall(r"\r{0,2}\n|\r", self._text[:start])) + 1
+        return len(LINE_END.findall(self._text, 0, start)) + 1
 
     def _parse(self) -> None:
         open_lists: list[tuple[Record, int]] = []
@@ -115,8 +115,12 @@ def parse_gml(text: str, weight: str | None, repeats: Repeats) -> Parts:
     attributes = attribute_columns([{k: _value(v) for k, v in node.items()} for node in nodes])
 
     weights = _weights(document, weight, names, source, target)
-    parts = fold(len(names), source, target, weights, repeats, names)
-    return parts._replace(attributes=attributes, folded=document.graph.get("directed") == "1")
+    directed = document.graph.get("directed") == "1"
+    if document.graph.get("multigraph") == "1":
+        parts = from_parallel_edges(names, source, target, weights, directed, repeats)
+    else:
+        parts = fold(len(names), source, target, weights, repeats, names)
+    return parts._replace(attributes=attributes, folded=directed)
 
 
 def _ends(document: _Document, key: str, positions: dict[str, int]) -> Positions:
@@ -139,8 +143,8 @@ def _weights(
     fallback = "value" if weight == "weight" else weight
     tokens = [edge.get(weight) or edge.get(fallback) for edge in document.records["edge"]]
     if not any(tokens):
-        if weight != "weight" and tokens:
-            raise ValueError(f"no edge has the attribute {weight!r}")
+        if tokens:
+            check_weight_name(weight)
         return None
     return check_weights(
         [_unquote(token) if token else 1 for token in tokens],

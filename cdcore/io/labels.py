@@ -6,12 +6,13 @@ from pathlib import Path
 
 import numpy as np
 
+from cdcore._inputs.columns import plain
 from cdcore._inputs.names import as_names
 from cdcore._types import Integers, Names
 from cdcore._wording import count
 from cdcore.graph import GraphLike, as_graph
 from cdcore.io._csv import as_text, from_text, write_csv
-from cdcore.io._layout import Layout, plain
+from cdcore.io._layout import Layout
 from cdcore.io._table import Table
 from cdcore.io._text import LineError, composed, naming_errors, quote, read_text
 from cdcore.partition import Partition

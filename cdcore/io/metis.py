@@ -1,18 +1,20 @@
 """METIS graphs: a line of sizes, then a line of neighbours for each node."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
 from cdcore._inputs.edges import fold
-from cdcore._inputs.parts import Parts, check_weights
+from cdcore._inputs.parts import Parts, check_weight_name, check_weights
 from cdcore._kernels.fields import Fields
-from cdcore._types import Integers, Positions
+from cdcore._types import Integers, Positions, Reals
 from cdcore.io._text import LineError, quote
 
 
 def parse_metis(text: str, weight: str | None) -> Parts:
     """Return the graph in the text of a METIS file. Its nodes are named 1 to n."""
+    check_weight_name(weight)
     fields = Fields(text.encode(), b"", b"%#")
     if fields.open_quote:
         raise LineError(fields.open_quote, "expected numbers, found a quote")
@@ -58,7 +60,19 @@ def parse_metis(text: str, weight: str | None) -> Parts:
 
     _check_edge_count(n_edges, source + 1, target, int(fields.lines[used[0]]))
     nodes = np.arange(1, n_nodes + 1)
-    return fold(n_nodes, source, (target - 1).astype(np.int32), weights, "auto", nodes)
+    parts = fold(n_nodes, source, (target - 1).astype(np.int32), weights, "auto", nodes)
+    if parts.folded or len(parts.neighbors) > len(source):
+        arc = _first_one_way(
+            source + 1, target, np.ones(len(source)) if weights is None else weights
+        )
+        raise LineError(lines[source[arc]], f"node {target[arc]} does not list the same edge back")
+    return parts
+
+
+def _first_one_way(source: Positions, target: Integers, weights: Reals) -> int:
+    arcs = list(zip(source.tolist(), target.tolist(), weights.tolist(), strict=True))
+    counts = Counter(arcs)
+    return next(i for i, (u, v, w) in enumerate(arcs) if counts[u, v, w] != counts[v, u, w])
 
 
 def _parse_sizes(words: list[str], line: int) -> tuple[int, int, int, int]:

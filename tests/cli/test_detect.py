@@ -1,4 +1,5 @@
 import re
+from importlib.metadata import version
 
 import pytest
 
@@ -58,3 +59,11 @@ def test_bad_input_gives_one_line(failure, write, text, arguments, message):
 
 def test_a_file_name_cannot_steer_the_terminal(failure):
     assert r"[bold]\x1b[2J: No such file" in failure("detect", "[bold]\x1b[2J")
+
+
+def test_ignored_columns_are_named(run, write):
+    assert "ignoring 'rank'" in run("detect", write("source,target,rank\n1,2,3"))[1]
+
+
+def test_version(run):
+    assert run("--version") == (0, f"cdcore {version('cdcore')}\n", "")

@@ -32,6 +32,16 @@ NAMED = [("Li Wei", "Zoë", 0.5), ("Zoë", "Ann", 4)]
         ("1, 2\n2, 3\n,\n", PATH),
         ('"1","2"\n"2","3"', PATH),
         ("1|2\n2|3", PATH),
+        (
+            "node1 node2\nnode3 node4\nnode1 node3",
+            [("node1", "node2"), ("node3", "node4"), ("node1", "node3")],
+        ),
+        ("cat dog 3\nfrom to 5", [("cat", "dog", 3), ("from", "to", 5)]),
+        ("a b\nstart end\nend a", [("a", "b"), ("start", "end"), ("end", "a")]),
+        ("a b\n1 a\n2 b", [("a", "b"), ("1", "a"), ("2", "b")]),
+        ("source,target\n1,2\nsource,target\n2,3", PATH),
+        ("user,friend,timestamp\n1,2,1600\n2,3,1700", PATH),
+        (",0,1,2\n0,5,6,2\n1,6,7,3\n2,7,5,1", [(5, 6, 2), (6, 7, 3), (7, 5, 1)]),
         ("1\t\t2\n2\t3", PATH),
         ("a Zoë\nZoe\u0308 a", [("a", "Zoë")]),
         ("1\t2 0.5\n2\t3 4", WEIGHTED),
@@ -77,6 +87,8 @@ def test_files_as_people_write_them(write, text, edges):
         ("1\t2\tabout 3\n2\t3\t4\n3\t4\t5", "line 1: the weight 'about 3'"),
         ("1,2.0\n2,3.0", "line 1: '2.0' and '2' both occur"),
         ("target,weight\n1,2", "two columns of nodes"),
+        ("a\nb c\nc d\nd b", "line 1: expected two nodes"),
+        ("a -> b\nb -> a", "line 1: expected two nodes"),
         ("1 2 nan", "line 1: edge .* has weight nan"),
         ("1;2;0.5\n2;3;0,5", "line 2: the weight '0,5'"),
         ("1;2;7\n2;3;1,234", "line 2: .* decimals or thousands"),
@@ -125,6 +137,25 @@ def test_what_networkx_and_pandas_write(tmp_path, edges):
     for table in nx.to_pandas_edgelist(network), pd.DataFrame(edges):
         table.to_csv(path)
         assert read(path) == Graph(edges)
+
+
+@pytest.mark.parametrize(
+    ("header", "edge"),
+    [
+        ("id,src,dst", (2, 3)),
+        ("id,u,v", (2, 3)),
+        (",a,b", (2, 3)),
+        ("from,to,value", (1, 2, 3)),
+        ("Source,Target,Score", (1, 2, 3)),
+        ("source,target,other", (1, 2)),
+        ("x,y,other", (1, 2, 3)),
+        ("x,y,year", (1, 2)),
+        ("weight,x,y", (2, 3, 1)),
+    ],
+)
+def test_files_and_data_frames_choose_the_same_columns(write, header, edge):
+    path = write(f"{header}\n1,2,3\n")
+    assert read(path) == Graph(pd.read_csv(path)) == Graph([edge])
 
 
 def test_gzip(write):

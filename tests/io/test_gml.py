@@ -57,3 +57,10 @@ def test_directed_files_say_so(write):
 def test_broken_files_name_the_line_and_cause(write, text, message):
     with pytest.raises(ValueError, match=message):
         read(write(text, "g.gml"))
+
+
+@pytest.mark.parametrize("kind", [nx.MultiGraph, nx.MultiDiGraph])
+def test_a_multigraph_reads_as_networkx_holds_it(tmp_path, kind):
+    network = kind([(0, 1), (0, 1), (1, 0), (1, 2)])
+    nx.write_gml(network, tmp_path / "graph.gml")
+    assert read(tmp_path / "graph.gml") == Graph(network)

@@ -31,6 +31,7 @@ def test_a_first_row_that_names_a_node_is_data(write):
     ("text", "message"),
     [
         ("1 a\n2 a", "no label for 1 node, such as 10"),
+        ("typo a\n1 a\n2 a\n10 b", "line 1: the graph has no node 'typo'"),
         ("", "no label for 3 nodes"),
         ("0 a\n1 a\n2 a", "line 1: the graph has no node '0'"),
         ("1 a\n2 a\n10 b\n2 b", "line 4: node '2' already has another label"),
@@ -72,3 +73,8 @@ def test_a_failed_write_keeps_the_old_file(write):
         write_csv(path, ["x"], ([1 / x] for x in (1, 0)))
     assert path.read_text() == "old"
     assert list(path.parent.iterdir()) == [path]
+
+
+def test_a_gz_name_is_gzipped(tmp_path):
+    write_labels(tmp_path / "out.csv.gz", cdcore.Partition(GRAPH, [0, 0, 1]))
+    assert cdcore.read_labels(tmp_path / "out.csv.gz", GRAPH).tolist() == [0, 0, 1]

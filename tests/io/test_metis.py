@@ -30,6 +30,8 @@ def test_each_kind_of_file(write, text, weights):
         ("2 1 1\n2 5\n1", "line 3: a weight .* is missing"),
         ("2 1 1\n2 5\n1 x", "line 3: expected a weight"),
         ("2 1 1\n2 -5\n1 -5", "line 2: the edge to 2 has weight -5"),
+        ("3 2 1\n2 5\n1 7 3 1\n2 1", "line 2: node 2 does not list the same edge back"),
+        ("3 1\n2\n3\n\n", "line 2: node 2 does not list the same edge back"),
         ("2 3\n2\n1", "line 1: 3 edges are declared"),
     ],
 )

@@ -35,7 +35,7 @@ def modularity(rows, labels, resolution=1.0):
     )
 
 
-def move_scores(rows, labels, node):
+def move_scores(rows, labels, node, resolution=1.0):
     """Return (N_vl - k_v K_l / 2m) / k_v for the node's own label and its neighbours'."""
     degree = degrees(rows)
     volume = sum(degree.values())
@@ -44,7 +44,7 @@ def move_scores(rows, labels, node):
     links = sums_by_label({v: w for v, w in rows[node].items() if v != node}, labels)
     totals = sums_by_label({v: k for v, k in degree.items() if v != node}, labels)
     return {
-        label: links[label] / degree[node] - totals[label] / volume
+        label: links[label] / degree[node] - resolution * totals[label] / volume
         for label in {*links, labels[node]}
     }
 

@@ -1,0 +1,93 @@
+"""Which columns of a table of edges hold what. Files and data frames follow the same rules."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+NUMBERED = "(node|vertex|id)(id)?"
+SOURCE = re.compile(rf"(source|src|from|start|origin)(node)?(id|name)?|{NUMBERED}[1a]")
+TARGET = re.compile(rf"(target|dst|dest|destination|to|end)(node)?(id|name)?|{NUMBERED}[2b]")
+ROW_NUMBERS = re.compile(r"(unnamed0)?")  # the heading that pandas and R give them
+WEIGHTS = (  # the best first
+    re.compile(r"(edge)?weight.*"),
+    re.compile(r"w|value|strength|count|freq(uency)?|similarity|score"),
+)
+NOT_WEIGHTS = re.compile(
+    r".*(time(stamp)?|date|year|id)|t|ts|key|type|label|dist(ance)?|length|cost"
+)
+
+
+class Columns(NamedTuple):
+    """The positions of the columns that make a graph."""
+
+    source: int
+    target: int
+    weight: int | None
+
+
+def plain(name: object) -> str:
+    """Reduce a column's name to its letters and digits, in lower case."""
+    return re.sub(r"[\W_]", "", str(name).lower())
+
+
+def named_ends(header: Sequence[object]) -> tuple[int, int] | None:
+    """Find the columns of an edge's two ends by their usual names."""
+    names = [plain(name) for name in header]
+    sources = [i for i, name in enumerate(names) if SOURCE.fullmatch(name)]
+    targets = [i for i, name in enumerate(names) if TARGET.fullmatch(name)]
+    if not (sources and targets):
+        return None
+    # In `Start,End,Source,Target` the first two are times.
+    return (
+        max(sources, key=lambda i: names[i] == "source"),
+        max(targets, key=lambda i: names[i] == "target"),
+    )
+
+
+def choose_columns(
+    header: Sequence[object], weight: str | None, is_numeric: Callable[[int], bool]
+) -> Columns:
+    """Choose columns by their names, and by position where the names say nothing."""
+    names = [plain(name) for name in header]
+    asked = "weight" if weight is None else plain(weight)
+    weights = names.index(asked) if asked in names else None
+    if weights is None and asked != "weight":
+        raise ValueError(f"there is no column {weight!r}; the columns are {list(header)}")
+
+    ends = named_ends(header)
+    if ends is None and {"u", "v"} <= set(names):
+        ends = names.index("u"), names.index("v")
+    free = [
+        i
+        for i, name in enumerate(names)
+        if name not in (asked, "weight") and not ROW_NUMBERS.fullmatch(name)
+    ]
+    if ends is None and len(free) < 2:
+        raise ValueError(f"expected two columns of nodes, but the columns are {list(header)}")
+    source, target = ends or free[:2]
+
+    if weights is None:
+        others = [i for i in free if i not in (source, target)]
+        candidates = [i for each in WEIGHTS for i in others if each.fullmatch(names[i])]
+        if ends is None:
+            candidates += [i for i in others[:1] if not NOT_WEIGHTS.fullmatch(names[i])]
+        weights = next((i for i in candidates if WEIGHTS[0].match(names[i]) or is_numeric(i)), None)
+    return Columns(source, target, None if weight is None else weights)
+
+
+def is_matrix(
+    header: Sequence[object] | None, n_rows: int, n_columns: int, cell: Callable[[int, int], object]
+) -> bool:
+    """Recognise an adjacency matrix of numbers, whose first columns would pass for edges."""
+    if header is not None and n_columns == n_rows + 1 > 2:
+        labels = [str(name) for name in header[1:]]
+        # pandas numbers both the rows and the columns of two or three plain edges.
+        if labels not in (["0", "1"], ["0", "1", "2"]):
+            return all(str(cell(row, 0)) == label for row, label in enumerate(labels))
+    if n_rows != n_columns or n_rows < 4 or named_ends(header or ()):
+        return False
+    try:
+        diagonal = {float(str(cell(i, i))) for i in range(n_rows)}
+    except ValueError:
+        return False
+    return n_rows > 4 or len(diagonal) == 1  # four edges may have a weight and a time each

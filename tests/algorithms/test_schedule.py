@@ -1,0 +1,26 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cdcore._kernels.moves import ModularityMover
+from cdcore._runner import Runner
+from cdcore.algorithms._schedule import Sweeps, block_bounds, sub_rounds
+from tests.graphs import graphs
+from tests.reference.basics import adjacency, move_scores
+
+
+def test_each_sweep_deals_every_block_once_and_anew():
+    first, second = (np.concatenate(sub_rounds(100, 0, sweep)) for sweep in (0, 1))
+    assert sorted(first) == sorted(second) == list(range(100))
+    assert first.tolist() != second.tolist()
+
+
+@given(graph=graphs(), resolution=st.sampled_from([0, 0.3, 5, 1e6]))
+def test_local_moving_ends_where_no_move_gains_at_any_resolution(schedule, graph, resolution):
+    csr = graph._csr
+    mover = ModularityMover(csr, csr.singletons() // 3, csr.singletons(), 0, resolution)
+    with Runner(3) as runner:
+        labels = Sweeps(mover, block_bounds(csr), 0, runner).until_stable()
+    for node in range(graph.n_nodes):
+        scores = move_scores(adjacency(graph), labels, node, resolution)
+        assert scores[labels[node]] >= max(scores.values()) - 1e-8 * max(resolution, 1)
