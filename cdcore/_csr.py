@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+from numpy.typing import NDArray
 
 from cdcore._kernels.contraction import Contractor, group_by_label
 from cdcore._kernels.labels import find_pieces, label_weights
@@ -51,17 +52,22 @@ class Csr:
         leaving, degrees = label_weights(self, labels, int(labels.max()) + 1) / self.volume
         return float((degrees - leaving - resolution * degrees**2).sum())
 
-    def split_disconnected(self, labels: Positions, runner: Runner) -> Positions:
-        """Return a label for each connected piece of each label."""
-        pieces = np.empty(self.n_nodes, np.int32)
+    def split_disconnected(
+        self, labels: Positions, doubtful: NDArray[np.uint8], runner: Runner
+    ) -> Positions:
+        """Give each connected piece of the doubtful labels a label of its own.
+
+        Every other label must be the position of one of its nodes.
+        """
+        pieces = labels.copy()
         # Each task passes over all nodes, so there is only one for each thread.
         n_tasks = runner.threads_for(len(self.neighbors))
         if n_tasks == 1:
-            find_pieces(self, labels, 0, self.n_nodes, pieces)
+            find_pieces(self, labels, doubtful, 0, self.n_nodes, pieces)
             return pieces
         cuts = [self.n_nodes * task // n_tasks for task in range(n_tasks + 1)]
         runner.map(
-            lambda _, task: find_pieces(self, labels, cuts[task], cuts[task + 1], pieces),
+            lambda _, task: find_pieces(self, labels, doubtful, cuts[task], cuts[task + 1], pieces),
             range(n_tasks),
             range(n_tasks),
         )

@@ -94,9 +94,10 @@ cdef inline void hub_replay(Hub* hub, const Line* leaf) noexcept nogil:
         match >>= 1
 
 
-cdef inline void hub_catch_up(Hub* hub, int64_t match) noexcept nogil:
-    """Replay the matches of a subtree that have expired since the pull grew."""
-    if match < hub.capacity and hub.tree[match].expires <= hub.pull * (1 + 1e-9):
-        hub_catch_up(hub, 2 * match)
-        hub_catch_up(hub, 2 * match + 1)
-        hub_play(hub, match)
+cdef inline int64_t hub_catch_up(Hub* hub, int64_t match) noexcept nogil:
+    """Replay the matches of a subtree that have expired since the pull grew, and count them."""
+    if match >= hub.capacity or hub.tree[match].expires > hub.pull * (1 + 1e-9):
+        return 0
+    cdef int64_t n_played = hub_catch_up(hub, 2 * match) + hub_catch_up(hub, 2 * match + 1)
+    hub_play(hub, match)
+    return n_played + 1

@@ -1,6 +1,6 @@
 """Operations on a label for each node. Labels lie between 0 and the number of nodes."""
 
-from libc.stdint cimport int64_t
+from libc.stdint cimport int64_t, uint8_t
 
 from rows cimport Rows, arc_t, node_t, only_if, prefetch, prefetch_row, rows_of, weight_of
 from runtime cimport pulse
@@ -52,8 +52,10 @@ def number_by_size(const node_t[::1] labels):
     return result, sorted_sizes
 
 
-def find_pieces(graph, labels, node_t low, node_t high, node_t[::1] pieces):
-    """For the labels in a range, name each connected piece by its first node, in `pieces`."""
+def find_pieces(
+    graph, labels, const uint8_t[::1] doubtful, node_t low, node_t high, node_t[::1] pieces
+):
+    """For the doubtful labels in a range, name each connected piece by its first node."""
     cdef Rows rows = rows_of(graph)
     cdef node_t[::1] unreached = labels.copy()  # a node's label, until a search sets it to -1
     cdef node_t[::1] scratch = np.zeros(2 * <Py_ssize_t> rows.n_nodes + 1, np.int32)
@@ -65,10 +67,12 @@ def find_pieces(graph, labels, node_t low, node_t high, node_t[::1] pieces):
     cdef arc_t arc
     with nogil:
         for node in range(rows.n_nodes):
-            remaining[unreached[node]] += 1
+            label = unreached[node]
+            remaining[label] += 1
+            unreached[node] |= -(1 - ((low <= label) & (label < high) & doubtful[label]))
         for root in range(rows.n_nodes):
             label = unreached[root]
-            if not low <= label < high:
+            if label < 0:
                 continue
             unreached[root] = -1
             queue[0] = root

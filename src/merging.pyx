@@ -25,6 +25,9 @@ cdef enum:
     HUB = 0x7FFFFFFE
     ABSORBED = 0x7FFFFFFF
 
+cdef enum:
+    REPLAY_WORK = 64  # a climb through a tournament, in links read
+
 
 cdef packed struct Link:
     double weight
@@ -102,7 +105,7 @@ cdef class Merger:
                     self.merge(name, partner)
                 else:
                     self.post(name, self.find_partner(name))
-                pulse(&self.work_done, 32)
+                pulse(&self.work_done, REPLAY_WORK)
         return self.n_merges == last
 
     cdef int start(self, const Rows* rows) except -1 nogil:
@@ -167,19 +170,29 @@ cdef class Merger:
 
     cdef uint64_t best_line(self, Hub* hub) noexcept nogil:
         """Correct a hub's winning line until it is current, and return its rank, or 0 if none."""
-        cdef Community* other
+        cdef int64_t i, patience = hub.n_leaves // 64 + 4
         cdef Line* leaf
         while hub.tree[1].weight != -INFINITY:
             if self.is_current_line(&hub.tree[1]):
                 return hub_rank(hub, &hub.tree[1])
-            leaf = hub_leaf(hub, hub.tree[1].neighbor)
-            other = &self.communities[leaf.neighbor]
-            if other.stamp == ABSORBED:
-                leaf.weight, leaf.degree = -INFINITY, 0
-            else:
-                leaf.degree = other.degree
-            hub_replay(hub, leaf)
+            if patience:
+                leaf = hub_leaf(hub, hub.tree[1].neighbor)
+                self.correct(leaf)
+                hub_replay(hub, leaf)
+                self.work_done += REPLAY_WORK
+                patience -= 1
+            else:  # so many are stale that correcting all at once is quicker
+                for i in range(hub.n_leaves):
+                    self.correct(&hub.leaves[i])
+                hub_play_all(hub)
         return 0
+
+    cdef inline void correct(self, Line* leaf) noexcept nogil:
+        cdef Community* other = &self.communities[leaf.neighbor]
+        if other.stamp == ABSORBED:
+            leaf.weight, leaf.degree = -INFINITY, 0
+        else:
+            leaf.degree = other.degree
 
     cdef int merge(self, node_t kept, node_t absorbed) except -1 nogil:
         if row_size(&self.communities[kept]) < row_size(&self.communities[absorbed]):
@@ -259,7 +272,7 @@ cdef class Merger:
         cdef Hub* hub = self.communities[name].hub
         cdef Py_ssize_t i
         hub.pull = self.communities[name].degree * self.pull_per_degree
-        hub_catch_up(hub, 1)
+        self.work_done += 4 * hub_catch_up(hub, 1)
         for i in range(n_touched):
             self.strengthen(name, self.touched[i], self.totals[self.touched[i]])
             self.totals[self.touched[i]] = 0
@@ -283,6 +296,7 @@ cdef class Merger:
                 if self.communities[old.leaves[i].neighbor].stamp != ABSORBED:
                     self.add_line(hub, old.leaves[i].neighbor, old.leaves[i].weight)
         hub_play_all(hub)
+        self.work_done += 4 * hub.capacity
         release_row(community)
         community.hub = hub
         community.stamp = HUB
@@ -300,8 +314,7 @@ cdef class Merger:
         if community.hub.n_leaves == community.hub.capacity:
             self.make_hub(name)
         hub_replay(community.hub, self.add_line(community.hub, neighbor, weight))
-        self.work_done += 16
-        return 0
+        return pulse(&self.work_done, REPLAY_WORK)
 
 
 cdef inline node_t present_name(node_t* owner, node_t name) noexcept nogil:

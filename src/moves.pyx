@@ -188,10 +188,19 @@ cdef inline bint elect(const Vote* vote, slot_t* slots, Move* move, int64_t* cre
 
 @cython.final
 cdef class MajorityMover(Mover):
-    """Scores a label by N_vl, the weight from the node to it. A self-loop votes twice."""
+    """Scores a label by N_vl, the weight from the node to it. A self-loop votes twice.
+
+    `deserted` flags the labels that have lost a node. A label grows along edges, so from
+    singletons only those can have come apart.
+    """
+
+    cdef readonly object deserted
+    cdef uint8_t* is_deserted
 
     def __init__(self, graph, labels, order, seed):
         super().__init__(graph, labels, order, seed)
+        self.deserted = np.zeros(self.rows.n_nodes, np.uint8)
+        self.is_deserted = <uint8_t*> data_of(self.deserted, 1)
         self.slots = scratch(
             self.memory, self.rows.n_nodes, sizeof(Share) if self.rows.weights else sizeof(Count)
         )
@@ -207,6 +216,10 @@ cdef class MajorityMover(Mover):
         if vote.weights:
             return elect(&vote, <Share*> self.slots, move, &self.credit)
         return elect(&vote, <Count*> self.slots, move, &self.credit)
+
+    cdef void exchange(self, Move* move) noexcept nogil:
+        Mover.exchange(self, move)
+        self.is_deserted[move.label] = True
 
 
 @cython.final

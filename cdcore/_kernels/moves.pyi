@@ -21,7 +21,8 @@ class Mover:
     ) -> NDArray[np.void]: ...
     def apply(self, moves: NDArray[np.void]) -> None: ...
 
-class MajorityMover(Mover): ...
+class MajorityMover(Mover):
+    deserted: NDArray[np.uint8]
 
 class ModularityMover(Mover):
     def __init__(

@@ -10,7 +10,7 @@ in both modes, and no thread reads what another writes.
 """
 
 from itertools import pairwise
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +20,8 @@ from cdcore._kernels.moves import Mover
 from cdcore._kernels.ordering import hash_blocks
 from cdcore._runner import MIN_TASK, Runner, cut_evenly
 from cdcore._types import Positions
+
+Rule = TypeVar("Rule", bound=Mover)
 
 # Work is arcs plus nodes. Changing any of these constants changes results on large graphs.
 THRESHOLD = 1 << 19
@@ -65,14 +67,14 @@ class _Replica:
         return self.mover
 
 
-class Sweeps:
+class Sweeps(Generic[Rule]):
     """Repeated sweeps of a mover's rule over its graph.
 
     ``due`` flags the nodes that the next sweep visits: at first, all.
     """
 
-    def __init__(self, mover: Mover, bounds: Positions, seed: int, runner: Runner) -> None:
-        self._mover = mover
+    def __init__(self, mover: Rule, bounds: Positions, seed: int, runner: Runner) -> None:
+        self.mover = mover
         self._graph = mover.graph
         self._bounds = bounds
         self._seed = seed
@@ -88,14 +90,12 @@ class Sweeps:
     @property
     def labels(self) -> Positions:
         """The labels after the last sweep."""
-        return (self._replicas[0].catch_up() if self._replicas else self._mover).labels
+        return (self._replicas[0].catch_up() if self._replicas else self.mover).labels
 
     def until_quiet(self, max_sweeps: int = MAX_SWEEPS) -> Positions:
         """Revisit the nodes with a changed neighbour until there are none; return the labels."""
-        # Nearly every node moves in the first sweep, so waking neighbours one by one is wasted.
-        moved = self.count or self.sweep_all()
-        while moved and self.count < max_sweeps:
-            moved = self._sweep(wake=True)
+        while self.count < max_sweeps and self._sweep(wake=True):
+            pass
         return self.labels
 
     def until_stable(self) -> Positions:
@@ -115,16 +115,11 @@ class Sweeps:
         """Visit every node until more than a share of them keep their label; return the labels."""
         n_nodes = self._graph.n_nodes
         while self.count < max_sweeps:
-            moved = self.sweep_all()
+            self.due.fill(True)
+            moved = self._sweep(wake=False)
             if not moved or n_nodes - moved > stable_ratio * n_nodes:
                 break
         return self.labels
-
-    def sweep_all(self) -> int:
-        """Visit the due nodes, leave all nodes due, and return how many moved."""
-        moved = self._sweep(wake=False)
-        self.due.fill(True)
-        return moved
 
     def _sweep(self, *, wake: bool) -> int:
         if len(self._bounds) > 2 and self.count < MAX_DEALT_SWEEPS and self._much_is_due():
@@ -145,15 +140,15 @@ class Sweeps:
             self._replicas = []
         moved = 0
         for start, stop in self._ranges:
-            moved += self._mover.visit(start, stop, self.count, self.due, wake)
+            moved += self.mover.visit(start, stop, self.count, self.due, wake)
         return moved
 
     def _sweep_in_sub_rounds(self, wake: bool) -> int:
         blocks = np.column_stack((self._bounds[:-1], self._bounds[1:]))
         if not self._replicas:
             n_threads = min(self._runner.threads, -(-len(blocks) // SUB_ROUNDS))
-            copies = [self._mover.copy() for _ in range(n_threads - 1)]
-            self._replicas = [_Replica(mover) for mover in (self._mover, *copies)]
+            copies = [self.mover.copy() for _ in range(n_threads - 1)]
+            self._replicas = [_Replica(mover) for mover in (self.mover, *copies)]
 
         def propose(replica: _Replica, task: Positions) -> NDArray[Any]:
             woken = replica.woken if wake else None

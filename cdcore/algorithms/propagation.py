@@ -11,13 +11,13 @@ import numpy as np
 
 from cdcore._csr import Csr
 from cdcore._kernels.labels import labels_after, number_by_first_node
-from cdcore._kernels.moves import AttenuationMover, MajorityMover, ModularityMover, Mover
+from cdcore._kernels.moves import AttenuationMover, MajorityMover, ModularityMover
 from cdcore._kernels.ordering import shuffle_blocks
 from cdcore._kernels.pairing import best_pairs
 from cdcore._options import Seed, check_integer, check_real, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions, Reals
-from cdcore.algorithms._schedule import THRESHOLD, Sweeps, block_bounds, work_of
+from cdcore.algorithms._schedule import THRESHOLD, Rule, Sweeps, block_bounds, work_of
 from cdcore.algorithms.similarity import weigh_by_similarity
 from cdcore.graph import GraphLike, as_graph
 from cdcore.partition import Partition
@@ -48,8 +48,9 @@ def lpa(
     """
     graph = as_graph(graph)
     with Runner(threads, progress) as runner:
-        labels = _sweeps(MajorityMover, graph._csr, check_seed(seed), runner).until_quiet()
-        return Partition._of(graph, graph._csr.split_disconnected(labels, runner))
+        sweeps = _sweeps(MajorityMover, graph._csr, check_seed(seed), runner)
+        labels = graph._csr.split_disconnected(sweeps.until_quiet(), sweeps.mover.deserted, runner)
+    return Partition._of(graph, labels)
 
 
 def lpam(
@@ -198,8 +199,8 @@ def mlpa(
 
 
 def _sweeps(
-    rule: Callable[..., Mover], graph: Csr, seed: int, runner: Runner, *options: object
-) -> Sweeps:
+    rule: Callable[..., Rule], graph: Csr, seed: int, runner: Runner, *options: object
+) -> Sweeps[Rule]:
     """Prepare sweeps of a rule from singletons, in a random order."""
     bounds = block_bounds(graph)
     order = shuffle_blocks(bounds, graph.offsets, seed)

@@ -9,7 +9,7 @@ from cdcore._kernels.ordering import shuffle_blocks
 from cdcore.algorithms._schedule import block_bounds
 from tests.graphs import cycle, graphs, public, reweighted, star
 from tests.reference.basics import adjacency, merge_gains, move_scores, sums_by_label
-from tests.reference.lhlc import TiedLabelsError, lhlc_sweep
+from tests.reference.lhlc import TiedLabelsError, lhlc
 
 SEEDS = st.integers(0, 1000)
 
@@ -27,12 +27,17 @@ def test_lpa_ends_on_most_frequent_labels_that_are_connected(schedule, graph, se
     for node, row in rows.items():
         votes = sums_by_label(row, found.labels)
         assert votes[found.labels[node]] >= max(votes.values()) * (1 - 1e-8)
-    network = nx.Graph(rows_to_lists(rows))
+    network = nx.from_dict_of_lists(rows)
     assert all(nx.is_connected(network.subgraph(members)) for members in found.communities)
 
 
-def rows_to_lists(rows):
-    return {node: list(row) for node, row in rows.items()}
+@pytest.mark.parametrize("threads", [1, 3])
+def test_lpa_splits_labels_that_came_apart(schedule, threads):
+    graph, _ = cdcore.lfr(3000, 0.5, average_degree=5)
+    found = cdcore.lpa(graph, threads=threads)
+    edges = graph.edges()
+    inside = edges[np.equal(*found.labels[edges].T)]
+    assert nx.number_connected_components(nx.Graph(inside.tolist())) == (found.sizes > 1).sum()
 
 
 @pytest.mark.parametrize("edges", [[(0, 1)], star(4), cycle(3)])
@@ -88,16 +93,13 @@ def test_mean_modularity_is_that_of_liu_and_murata(name, lpam, lpam_plus):
     preference=st.sampled_from([0.1, -0.5, 2]),
 )
 def test_lhlc_equals_the_definition(graph, seed, attenuation, preference):
-    # The first two sweeps visit every node; later ones skip nodes, which changes the order.
     order = shuffle_blocks(block_bounds(graph._csr), graph._csr.offsets, seed).tolist()
-    labels, scores = list(range(graph.n_nodes)), [1.0] * graph.n_nodes
     try:
-        for _ in range(2):
-            lhlc_sweep(adjacency(graph), labels, scores, order, attenuation, preference)
+        labels = lhlc(adjacency(graph), order, attenuation, preference)
     except TiedLabelsError:
         reject()
-    options = {"attenuation": attenuation, "preference": preference, "max_sweeps": 2}
-    assert cdcore.lhlc(graph, seed=seed, **options) == cdcore.Partition(graph, labels)
+    found = cdcore.lhlc(graph, seed=seed, attenuation=attenuation, preference=preference)
+    assert found == cdcore.Partition(graph, labels)
 
 
 def test_lhlc_labels_fade_with_distance():
