@@ -58,7 +58,7 @@ def race(benchmark, side):
         result = call()
         seconds = time.perf_counter() - start
         if seconds < 20:  # or else one run is all that we can wait for
-            rounds = min(max(round(SECONDS_PER_SIDE / seconds), 3), 5000)
+            rounds = min(max(round(SECONDS_PER_SIDE / seconds), 5 if seconds < 2 else 3), 5000)
             result = benchmark.pedantic(call, rounds=rounds)
             seconds = benchmark.stats.stats.median if benchmark.stats else seconds
         else:
