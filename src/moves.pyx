@@ -267,7 +267,7 @@ cdef class AttenuationMover(Mover):
     """Scores a label by the sum of score_u * influence_u * w_uv over its holders u."""
 
     cdef const double[::1] influence
-    cdef double[::1] scores, strengths
+    cdef double[::1] scores, voices, strengths
     cdef double attenuation
 
     def __init__(self, graph, labels, order, seed, influence, double attenuation):
@@ -276,6 +276,7 @@ cdef class AttenuationMover(Mover):
         self.influence = influence
         self.attenuation = attenuation
         self.scores = np.ones(self.rows.n_nodes)
+        self.voices = np.array(influence)  # times the score, so that an arc costs one load
         self.strengths = np.empty(self.rows.n_nodes)  # of one node's neighbours
 
     def copy(self):
@@ -283,30 +284,33 @@ cdef class AttenuationMover(Mover):
             self.graph, self.labels, self.order, self.seed, self.influence, self.attenuation
         )
         other.scores[:] = self.scores
+        other.voices[:] = self.voices
         return other
 
     cdef bint choose(self, Move* move, uint64_t key) noexcept nogil:
         cdef Vote vote = self.open_vote(move.node, key, 0)
-        cdef double reach = 2 * loop_of(&self.rows, move.node) * self.influence[move.node]
-        cdef double strength, own_strength = reach * self.scores[move.node], best = 0
+        cdef double own_strength = 2 * loop_of(&self.rows, move.node) * self.voices[move.node]
+        cdef double strength, total = 0, best = 0
         cdef Py_ssize_t i
-        vote.weight = 0
         for i in range(vote.length):
-            strength = self.influence[vote.neighbors[i]] * (vote.weights[i] if vote.weights else 1)
-            reach += strength
-            self.strengths[i] = strength * self.scores[vote.neighbors[i]]
-            vote.weight += self.strengths[i]
-        # The unit is the total were every score 1, so a score faded to rounding ties with 0.
-        vote.unit = WHOLE / reach
+            strength = self.voices[vote.neighbors[i]] * (vote.weights[i] if vote.weights else 1)
+            self.strengths[i] = strength
+            total += strength
+        if total <= own_strength:
+            return False
+        vote.weight = total
+        vote.unit = WHOLE / (total + own_strength)
         vote.weights = &self.strengths[0]
         vote.bonus = <int64_t> (own_strength * vote.unit)
         if not elect(&vote, <Share*> self.slots, move, &self.credit):
             return False
         for i in range(vote.length):
             best = max(best, only_if(self.scores[vote.neighbors[i]], vote.touched[i] == move.label))
-        move.score = max(best - self.attenuation, 0.0)
+        best -= self.attenuation
+        move.score = best if best > 1e-9 else 0  # ten times 0.1 leaves a trace of rounding
         return True
 
     cdef void exchange(self, Move* move) noexcept nogil:
         Mover.exchange(self, move)
         self.scores[move.node], move.score = move.score, self.scores[move.node]
+        self.voices[move.node] = self.scores[move.node] * self.influence[move.node]

@@ -94,6 +94,10 @@ class Sweeps(Generic[Rule]):
 
     def until_quiet(self, max_sweeps: int = MAX_SWEEPS) -> Positions:
         """Revisit the nodes with a changed neighbour until there are none; return the labels."""
+        if not self.count and len(self._bounds) > 2:
+            # Nearly every node moves at first, and on a large graph each flag misses the cache.
+            self._sweep(wake=False)
+            self.due.fill(True)
         while self.count < max_sweeps and self._sweep(wake=True):
             pass
         return self.labels
