@@ -4,8 +4,8 @@ A benchmark takes the ``race`` fixture and gives it two calls. It runs once for 
 pytest-benchmark's own options (``--benchmark-json``, ``--benchmark-compare``) see both.
 """
 
-import time
 from collections import defaultdict
+from timeit import timeit
 
 import pytest
 from rich.console import Console
@@ -50,19 +50,16 @@ def _race_of(item):
 
 
 @pytest.fixture
-def race(benchmark, side):
+def race(benchmark, request, side):
     def run(feature, graph, ours, peer_name, peer, *, target=None, quality=None):
         """``quality`` turns either side's result into a short text."""
         call = ours if side == "cdcore" else peer
-        start = time.perf_counter()
-        result = call()
-        seconds = time.perf_counter() - start
-        if seconds < 20:  # or else one run is all that we can wait for
-            rounds = min(max(round(SECONDS_PER_SIDE / seconds), 5 if seconds < 2 else 3), 5000)
-            result = benchmark.pedantic(call, rounds=rounds)
-            seconds = benchmark.stats.stats.median if benchmark.stats else seconds
-        else:
-            benchmark.skipped = True
+        rounds = 1
+        if side == "cdcore" or not request.node.get_closest_marker("slow"):
+            trial = timeit(call, number=1)  # which also warms up
+            rounds = min(max(round(SECONDS_PER_SIDE / trial), 5 if trial < 2 else 3), 5000)
+        result = benchmark.pedantic(call, rounds=rounds)
+        seconds = benchmark.stats.stats.median
         races[feature, graph, peer_name, target][side] = seconds, quality(result) if quality else ""
 
     return run
@@ -95,7 +92,7 @@ def pytest_terminal_summary(terminalreporter):
             verdict = (
                 "" if target is None else f"{target:g}x" + " MISSED" * (theirs / ours < target)
             )
-            times = _duration(ours), _duration(theirs), peer_name, f"{theirs / ours:.1f}x"
+            times = _duration(ours), _duration(theirs), peer_name, f"{theirs / ours:.2f}x"
             ratios.add_row(feature, graph, *times, verdict, our_quality, their_quality)
     figures = Table("feature", "graph", "figure", "target", box=None)
     for cells in measures:
