@@ -1,5 +1,7 @@
 from . import experiments as experiments
 from ._runner import Progress as Progress
+from .algorithms.betweenness import edge_betweenness as edge_betweenness
+from .algorithms.divisive import girvan_newman as girvan_newman
 from .algorithms.dlpa import dlpa as dlpa
 from .algorithms.greedy import greedy_modularity as greedy_modularity
 from .algorithms.propagation import lhlc as lhlc

@@ -5,6 +5,7 @@ of the summed degree.
 """
 
 import heapq
+from collections.abc import Callable
 
 import numpy as np
 
@@ -13,6 +14,26 @@ from cdcore._types import Flags, Integers, Positions
 
 WHOLE = 2**40  # weights are rounded to integers, so that their scale cannot break a tie
 FRAGMENT = WHOLE // 100
+
+
+def best_of_two(
+    graph: Csr,
+    components: Positions,
+    k: int,
+    cluster: Callable[[Flags], Positions],
+    resolution: float = 1.0,
+) -> Positions:
+    """Return ``k`` communities, found with or without the fragments, whichever scores higher.
+
+    ``cluster`` divides the flagged nodes, which are whole components, into ``k`` communities.
+    """
+    labels = cluster(np.ones(graph.n_nodes, bool))
+    aside = find_fragments(graph, components)
+    if aside.any() and k <= np.count_nonzero(~aside):
+        other = _attach_fragments(graph, cluster(~aside), components, aside)
+        if graph.modularity(other, resolution) > graph.modularity(labels, resolution) + 1e-12:
+            return other
+    return labels
 
 
 def group_components(graph: Csr, components: Positions, chosen: Flags) -> Positions:
@@ -32,7 +53,7 @@ def find_fragments(graph: Csr, components: Positions) -> Flags:
     return _weights(graph, components)[components] < FRAGMENT
 
 
-def attach_fragments(
+def _attach_fragments(
     graph: Csr, labels: Positions, components: Positions, aside: Flags
 ) -> Positions:
     """Give each component set aside, heaviest first, to the community that is then lightest."""

@@ -52,6 +52,17 @@ class Csr:
         leaving, degrees = label_weights(self, labels, int(labels.max()) + 1) / self.volume
         return float((degrees - leaving - resolution * degrees**2).sum())
 
+    def components(self) -> Positions:
+        """Label each node by the first node of its component."""
+        labels, pieces = np.zeros((2, self.n_nodes), np.int32)
+        find_pieces(self, labels, np.ones(1, np.uint8), 0, 1, pieces)
+        return pieces
+
+    def roots(self) -> Positions:
+        """Return the first node of each component."""
+        nodes = self.singletons()
+        return nodes[self.components() == nodes]
+
     def split_disconnected(
         self, labels: Positions, doubtful: NDArray[np.uint8], runner: Runner
     ) -> Positions:

@@ -121,31 +121,52 @@ class Runner:
         """
         if len(tasks) == 1:
             return [run(workers[0], tasks[0])]
+        results: list[Result] = []
+        self.collect(run, workers, tasks, results.append, stage)
+        return results
+
+    def collect(
+        self,
+        run: Callable[[Worker, Task], Result],
+        workers: Sequence[Worker],
+        tasks: Sequence[Task],
+        take: Callable[[Result], object],
+        stage: str | None = None,
+    ) -> None:
+        """Run as `map` does, but pass each result to ``take``, in order, on the calling thread."""
         waiting = deque(enumerate(tasks))
         results: dict[int, Result] = {}
+        n_taken = 0
 
-        def drain(worker: Worker, stage: str | None) -> None:
+        def hand_over() -> None:
+            nonlocal n_taken
+            while n_taken in results:
+                take(results.pop(n_taken))
+                n_taken += 1
+            if stage:
+                self.report(stage, n_taken, len(tasks))
+
+        def drain(worker: Worker, between: Callable[[], None]) -> None:
             while True:
                 try:
                     index, task = waiting.popleft()
                 except IndexError:
                     return
                 results[index] = run(worker, task)
-                if stage:
-                    self.report(stage, len(results), len(tasks))
+                between()
 
         try:
             others = [
-                self._executor().submit(drain, each, None) for each in workers[1 : len(tasks)]
+                self._executor().submit(drain, each, lambda: None)
+                for each in workers[1 : len(tasks)]
             ]
-            drain(workers[0], stage)
+            drain(workers[0], hand_over)
             for other in others:
                 other.result()
         finally:
             waiting.clear()
-        if stage and others:
-            self.report(stage, len(tasks), len(tasks))
-        return [results[index] for index in range(len(tasks))]
+        if others:
+            hand_over()
 
     def _executor(self) -> ThreadPoolExecutor:
         if self._pool is None:

@@ -1,0 +1,17 @@
+from cdcore._csr import Csr
+from cdcore._types import Flags, Integers, Positions, Reals
+
+class Blocks:
+    starts: Integers
+    offsets: Integers
+    neighbors: Positions
+    edges: Integers
+    targets: Reals
+    sources: Reals
+    firsts: Positions
+
+class Divider:
+    edges: Integers
+    removed: Flags
+    def __init__(self, graph: Csr, sampled: Flags) -> None: ...
+    def blocks(self, roots: Positions) -> Blocks: ...

@@ -1,0 +1,147 @@
+"""How many shortest paths run along each edge."""
+
+from collections.abc import Callable
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cdcore._kernels.blocks import Blocks, Divider
+from cdcore._kernels.flows import BATCH_SIZE, Searcher
+from cdcore._options import Seed, check_integer, check_seed
+from cdcore._runner import ProgressOption, Runner, cut_evenly
+from cdcore._types import Integers, Reals
+from cdcore.graph import Graph, GraphLike, as_graph
+
+# A task's work is its sources times the arcs of their blocks. Flows are summed task by task, so
+# tasks depend on the graph alone.
+MIN_TASK = 1 << 18
+MAX_TASK = 1 << 24
+FEW_TASKS = 8
+
+
+def edge_betweenness(
+    graph: GraphLike,
+    *,
+    lengths: ArrayLike | None = None,
+    samples: int | None = None,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Reals:
+    """Return the number of pairs of nodes whose shortest paths use each edge.
+
+    Each unordered pair counts once, shared equally among its shortest paths. A weight is a
+    strength, and plays no part. The graph is taken apart at its cut nodes, and each block costs
+    its nodes times its edges: a tree takes linear time.
+
+    Parameters
+    ----------
+    graph
+        Anything that `Graph` takes.
+    lengths
+        A positive length for each row of ``graph.edges()``; by default 1. Paths whose lengths
+        agree to ten digits tie. For weights that are lengths, pass ``graph.edge_weights()``.
+    samples
+        Estimate without bias from the paths of so many nodes, drawn at random with ``seed``.
+
+    Returns
+    -------
+    numpy.ndarray
+        One value for each row of ``graph.edges()``. A self-loop has 0.
+
+    References
+    ----------
+    Brandes, Journal of Mathematical Sociology 25, 163 (2001).
+
+    Examples
+    --------
+    >>> edge_betweenness([(0, 1), (0, 2), (1, 2), (2, 3)])
+    array([1., 2., 2., 3.])
+    >>> edge_betweenness([(0, 1), (0, 2), (1, 2), (2, 3)], lengths=[1, 5, 1, 1])
+    array([3., 0., 4., 3.])
+    """
+    graph, key = as_graph(graph), check_seed(seed)
+    csr, n_nodes = graph._csr, graph.n_nodes
+    edge_lengths = None if lengths is None else _check_lengths(graph, lengths)
+    sampled, share = np.ones(n_nodes, bool), 1.0
+    if samples is not None and check_integer("samples", samples, 1) < n_nodes:
+        sampled, share = np.random.default_rng(key).permutation(n_nodes) < samples, samples / n_nodes
+
+    divider = Divider(csr, sampled)
+    blocks = divider.blocks(csr.roots())
+    flows = np.zeros(len(blocks.edges))
+
+    def add(arcs: slice, values: Reals) -> None:
+        flows[arcs] += values
+
+    with Runner(threads, progress) as runner:
+        arc_lengths = None if edge_lengths is None else edge_lengths[blocks.edges]
+        Brandes(blocks, runner, arc_lengths).run(blocks, None, add, "shortest paths")
+    scores = np.bincount(blocks.edges, flows) / (2 * share)  # a pair is seen from both its ends
+    return scores if csr.loops is None else graph._for_each_edge(scores[divider.edges], 0.0)
+
+
+class Brandes:
+    """Threads that search some blocks for shortest paths, and later any parts of those blocks."""
+
+    def __init__(self, blocks: Blocks, runner: Runner, lengths: Reals | None = None) -> None:
+        n_nodes = int(np.diff(blocks.starts).max(initial=0))
+        self._n_arcs = int(np.diff(blocks.offsets[blocks.starts]).max(initial=0))
+        self._runner = runner
+        self._lengths = lengths
+        n_tasks = max(n_nodes * len(blocks.edges) // MIN_TASK, 1)
+        self.searchers = runner.workers(
+            lambda: Searcher(n_nodes, self._n_arcs, lengths is not None), n_tasks
+        )
+
+    def run(
+        self,
+        blocks: Blocks,
+        sources: Integers | None,
+        take: Callable[[slice, Reals], object],
+        stage: str | None = None,
+    ) -> None:
+        """Pass on the flows from some ascending places, or all, in parts that are to be added."""
+
+        def search(searcher: Searcher, task: Integers) -> tuple[slice, Reals]:
+            first, flows = searcher.flows(blocks, task, self._lengths)
+            return slice(first, first + len(flows)), flows
+
+        tasks = _tasks(blocks, blocks.sources.nonzero()[0] if sources is None else sources)
+        self._runner.collect(search, self.searchers, tasks, lambda part: take(*part), stage)
+
+
+def _tasks(blocks: Blocks, sources: Integers) -> list[Integers]:
+    """Cut the sources into tasks of whole batches."""
+    if len(sources) * len(blocks.edges) < 2 * MIN_TASK:
+        return [sources] if len(sources) else []
+    block = blocks.starts.searchsorted(sources, "right") - 1
+    work_before = np.zeros(len(sources) + 1, np.int64)
+    np.cumsum(blocks.offsets[blocks.starts[block + 1]] - blocks.offsets[blocks.starts[block]], out=work_before[1:])
+    total = int(work_before[-1])
+    n_tasks = min(max(min(total // MIN_TASK, FEW_TASKS), total // MAX_TASK, 1), len(sources))
+    cuts = cut_evenly(work_before, n_tasks)[:-1]
+    cuts -= (cuts - block.searchsorted(block[cuts])) % BATCH_SIZE
+    return [sources[a:b] for a, b in pairwise([*cuts.tolist(), len(sources)]) if a < b]
+
+
+def _check_lengths(graph: Graph, lengths: ArrayLike) -> Reals:
+    """Return the lengths of the edges that are not self-loops, scaled so that sums are finite."""
+    try:
+        values = np.asarray(lengths, np.float64)
+    except (TypeError, ValueError):
+        raise TypeError("lengths must be numbers, one for each row of graph.edges()") from None
+    if values.shape != (graph.n_edges,):
+        raise ValueError(
+            f"lengths must have one number for each of the {graph.n_edges:,} rows of "
+            f"graph.edges(), not the shape {values.shape}"
+        )
+    edges = graph.edges()
+    for bad in np.flatnonzero(~(np.isfinite(values) & (values > 0)))[:1]:
+        u, v = graph.nodes[edges[bad]].tolist()
+        raise ValueError(
+            f"edge ({u!r}, {v!r}) has length {values[bad]}; lengths must be positive and finite"
+        )
+    values = values[edges[:, 0] != edges[:, 1]]
+    return values * 2.0**-64 if values.max(initial=0) > 1e280 else values
