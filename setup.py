@@ -15,18 +15,13 @@ FLAGS = (
     if os.name == "nt"
     else ["-O3", "-fno-tree-vectorize", "-ffp-contract=off", "-g" if CHECKED else "-g0"]
 )
-VECTORISED = {"flows", "panels"}  # their loops have a fixed number of lanes
-
-
-def extension(path: Path) -> Extension:
-    """Declare one kernel."""
-    flags = FLAGS + ["-ftree-vectorize"] * (bool(FLAGS) and path.stem in VECTORISED)
-    return Extension(f"cdcore._kernels.{path.stem}", [path.as_posix()], extra_compile_args=flags)
-
 
 setup(
     ext_modules=cythonize(
-        [extension(path) for path in sorted(Path("src").glob("*.pyx"))],
+        [
+            Extension(f"cdcore._kernels.{path.stem}", [path.as_posix()], extra_compile_args=FLAGS)
+            for path in sorted(Path("src").glob("*.pyx"))
+        ],
         include_path=["src"],
         build_dir="build/checked" if CHECKED else "build/cython",
         compiler_directives={

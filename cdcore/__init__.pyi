@@ -1,9 +1,14 @@
 from . import experiments as experiments
 from ._runner import Progress as Progress
 from .algorithms.betweenness import edge_betweenness as edge_betweenness
+from .algorithms.choice import Choice as Choice
+from .algorithms.choice import choose_k as choose_k
 from .algorithms.divisive import girvan_newman as girvan_newman
 from .algorithms.dlpa import dlpa as dlpa
+from .algorithms.embedding import Embedding as Embedding
+from .algorithms.embedding import spectral_embedding as spectral_embedding
 from .algorithms.greedy import greedy_modularity as greedy_modularity
+from .algorithms.linkage import average_linkage as average_linkage
 from .algorithms.propagation import lhlc as lhlc
 from .algorithms.propagation import lpa as lpa
 from .algorithms.propagation import lpam as lpam
@@ -11,6 +16,9 @@ from .algorithms.propagation import lpam_plus as lpam_plus
 from .algorithms.propagation import mlpa as mlpa
 from .algorithms.similarity import neighborhood_density as neighborhood_density
 from .algorithms.similarity import structural_similarity as structural_similarity
+from .algorithms.spectral import normalized_cut as normalized_cut
+from .algorithms.spectral import ratio_cut as ratio_cut
+from .algorithms.spectral import spectral_modularity as spectral_modularity
 from .dendrogram import Dendrogram as Dendrogram
 from .experiments import benchmark as benchmark
 from .generators import lfr as lfr

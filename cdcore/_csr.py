@@ -63,6 +63,23 @@ class Csr:
         nodes = self.singletons()
         return nodes[self.components() == nodes]
 
+    def subgraph(self, nodes: Positions) -> Csr:
+        """Return the graph of some ascending nodes, which must be whole components."""
+        if len(nodes) == self.n_nodes:
+            return self
+        lengths = self.offsets[nodes + 1] - self.offsets[nodes]
+        offsets = np.append(0, lengths.cumsum())
+        arcs = np.arange(offsets[-1]) + np.repeat(self.offsets[nodes] - offsets[:-1], lengths)
+        places = np.empty(self.n_nodes, np.int32)
+        places[nodes] = np.arange(len(nodes))
+        weights = None if self.weights is None else self.weights[arcs]
+        loops = None if self.loops is None else self.loops[nodes]
+        return Csr(offsets, places[self.neighbors[arcs]], weights, loops)
+
+    def without_loops(self) -> Csr:
+        """Return the same edges, less the self-loops."""
+        return self if self.loops is None else Csr(self.offsets, self.neighbors, self.weights, None)
+
     def split_disconnected(
         self, labels: Positions, doubtful: NDArray[np.uint8], runner: Runner
     ) -> Positions:

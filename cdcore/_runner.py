@@ -168,11 +168,15 @@ class Runner:
         if others:
             hand_over()
 
+    def aside(self, call: Callable[[], Result]) -> Result:
+        """Run a long call that ignores Ctrl-C on another thread, and wait for it."""
+        return self._executor().submit(call).result()
+
     def _executor(self) -> ThreadPoolExecutor:
         if self._pool is None:
             from concurrent.futures import ThreadPoolExecutor
 
-            self._pool = ThreadPoolExecutor(self.threads - 1, thread_name_prefix="cdcore")
+            self._pool = ThreadPoolExecutor(max(self.threads - 1, 1), thread_name_prefix="cdcore")
         return self._pool
 
 

@@ -63,7 +63,11 @@ class Dendrogram:
         k = check_integer("k", k, 1, csr.n_nodes)
         components = labels_after(self._merges, csr.n_nodes)
         labels = best_of_two(
-            csr, components, k, lambda chosen: self._cut_among(chosen, components, k), self._resolution
+            csr,
+            components,
+            k,
+            lambda chosen: self._cut_among(chosen, components, k),
+            self._resolution,
         )
         return Partition._of(self._graph, labels, self)
 

@@ -8,7 +8,7 @@ from libc.stdint cimport int64_t, uint16_t, uint32_t
 from libc.string cimport memset
 
 from block cimport LANES, Block
-from lanes cimport vectorised
+from lanes cimport WIDTH, ZEROS, doubles, vectorised
 from rows cimport arc_t, node_t
 from runtime cimport pulse
 
@@ -17,6 +17,7 @@ ctypedef uint16_t lanes_t  # a bit for each lane
 cdef enum:
     STOPS_PER_NODE = 10  # with more, one source at a time is quicker
     CHUNK = 1024         # stops between checks for Ctrl-C
+    PARTS = LANES // WIDTH  # vectors in a stop
 
 
 cdef struct Stop:
@@ -102,11 +103,9 @@ cdef inline bint has_room(const Batch* batch, const Block* block) noexcept nogil
     )
 
 
-cdef inline void unpack(const Batch* batch, lanes_t lanes, double* flags) noexcept nogil:
-    cdef int quarter, lane
-    for quarter in range(LANES // 4):
-        for lane in range(4):
-            flags[4 * quarter + lane] = batch.nibbles[(lanes >> 4 * quarter) & 15][lane]
+cdef inline const doubles* flags_of(const Batch* batch, lanes_t lanes, int part) noexcept nogil:
+    """One vector of 0.0 and 1.0 for the bits of `lanes`."""
+    return <const doubles*> batch.nibbles[(lanes >> WIDTH * part) & 15]
 
 
 cdef inline vectorised advance(
@@ -117,16 +116,14 @@ cdef inline vectorised advance(
     cdef uint32_t* stop_of = batch.stop_of
     cdef Stop* stops = batch.stops
     cdef Link* links = batch.links
-    cdef Py_ssize_t i, link, lane, n_links = batch.n_links
+    cdef Py_ssize_t i, link, part, n_links = batch.n_links
     cdef uint32_t head, is_new, n_stops = batch.n_stops
     cdef const node_t* row
     cdef node_t node, position
     cdef lanes_t lanes
-    cdef double* values
-    cdef double paths[LANES]
-    cdef double totals[LANES]
-    for lane in range(LANES):
-        totals[lane] = 0
+    cdef doubles* values = <doubles*> batch.values
+    cdef doubles paths[PARTS]
+    cdef doubles total = ZEROS
     for i in range(start, stop):
         node, lanes = stops[i].node, stops[i].lanes
         stops[i].first_link = n_links
@@ -135,11 +132,9 @@ cdef inline vectorised advance(
             links[n_links].position = position
             n_links += (unseen[row[position]] & lanes) != 0
 
-        unpack(batch, lanes, paths)
-        values = batch.values + i * LANES
-        for lane in range(LANES):
-            paths[lane] *= values[lane]
-            totals[lane] += paths[lane]
+        for part in range(PARTS):
+            paths[part] = values[i * PARTS + part] * flags_of(batch, lanes, part)[0]
+            total += paths[part]
         for link in range(stops[i].first_link, n_links):
             # Whether the node has a stop on the next level yet cannot be predicted.
             node = row[links[link].position]
@@ -148,11 +143,9 @@ cdef inline vectorised advance(
             stops[n_stops].node, stops[n_stops].lanes = node, 0
             n_stops += is_new
             stops[head].lanes |= lanes
-            values = batch.values + <Py_ssize_t> head * LANES
-            for lane in range(LANES):  # lanes that got there sooner are masked out later
-                values[lane] += paths[lane]
-    for lane in range(LANES):
-        batch.total += totals[lane]
+            for part in range(PARTS):  # lanes that got there sooner are masked out later
+                values[<Py_ssize_t> head * PARTS + part] += paths[part]
+    batch.total += sum_of(&total)
     batch.n_stops, batch.n_links = n_stops, n_links
 
 
@@ -164,34 +157,36 @@ cdef inline vectorised retreat(
     A stop's share is the flow that each path to it carries: (its targets + its dependency) / paths.
     """
     cdef const Link* links = batch.links
-    cdef Py_ssize_t i, link, lane
-    cdef double* values
+    cdef const doubles* weights = <const doubles*> batch.weights
+    cdef doubles* values = <doubles*> batch.values
+    cdef Py_ssize_t i, link, part
     cdef double* flows
-    cdef const double* after
-    cdef double flags[LANES]
-    cdef double paths[LANES]
-    cdef double shares[LANES]
-    cdef double sums[4]
+    cdef const doubles* after
+    cdef doubles paths[PARTS]
+    cdef doubles shares[PARTS]
+    cdef doubles flags, flow
     cdef double targets
     cdef Stop here
     for i in reversed(range(start, stop)):
         here = batch.stops[i]
-        values = batch.values + i * LANES
         targets = block.targets[here.node]
         flows = block.flows + (block.offsets[here.node] - block.offsets[0])
-        unpack(batch, here.lanes, flags)
-        for lane in range(LANES):
-            paths[lane] = values[lane] * flags[lane] * batch.weights[lane]
-            shares[lane] = targets / (values[lane] + (1 - flags[lane]))
+        for part in range(PARTS):
+            flags = flags_of(batch, here.lanes, part)[0]
+            paths[part] = values[i * PARTS + part] * flags * weights[part]
+            shares[part] = targets * flags / (values[i * PARTS + part] + (1.0 - flags))
         for link in range(here.first_link, batch.stops[i + 1].first_link):
-            after = batch.values + <Py_ssize_t> links[link].head * LANES
-            for lane in range(LANES):
-                shares[lane] += after[lane]
-            for lane in range(4):
-                sums[lane] = (
-                    (paths[lane] * after[lane] + paths[lane + 4] * after[lane + 4])
-                    + (paths[lane + 8] * after[lane + 8] + paths[lane + 12] * after[lane + 12])
-                )
-            flows[links[link].position] += (sums[0] + sums[2]) + (sums[1] + sums[3])
-        for lane in range(LANES):
-            values[lane] = shares[lane] * flags[lane]
+            after = values + <Py_ssize_t> links[link].head * PARTS
+            flow = paths[0] * after[0]
+            shares[0] += after[0]
+            for part in range(1, PARTS):
+                flow += paths[part] * after[part]
+                shares[part] += after[part]
+            flows[links[link].position] += sum_of(&flow)
+        for part in range(PARTS):
+            values[i * PARTS + part] = shares[part] * flags_of(batch, here.lanes, part)[0]
+
+
+cdef inline double sum_of(const doubles* vector) noexcept nogil:
+    cdef const double* lanes = <const double*> vector
+    return (lanes[0] + lanes[2]) + (lanes[1] + lanes[3]) if WIDTH == 4 else lanes[0]

@@ -63,8 +63,7 @@ cdef class Searcher:
         self.batch.stop_of = <uint32_t*> scratch(memory, n_nodes, sizeof(uint32_t))
         self.batch.stops = <Stop*> scratch(memory, self.batch.stop_room, sizeof(Stop))
         self.batch.links = <Link*> scratch(memory, self.batch.link_room, sizeof(Link))
-        cdef size_t values = <size_t> scratch(memory, self.batch.stop_room, LANES * sizeof(double))
-        self.batch.values = <double*> ((values + 63) & ~<size_t> 63)  # on a cache line
+        self.batch.values = <double*> scratch(memory, self.batch.stop_room, LANES * sizeof(double))
         cdef int number, bit
         for number in range(16):
             for bit in range(4):

@@ -60,9 +60,10 @@ cdef inline void* scratch(list owner, size_t count, size_t size) except NULL:
     """Zeroed memory for `count` items and a spare one, which lasts as long as `owner`.
 
     It comes from NumPy, which asks the system for huge pages: large tallies are read at random.
+    It begins on a cache line.
     """
     import numpy
 
-    array = numpy.zeros((count + 1) * size, "B")
+    array = numpy.zeros((count + 1) * size + 63, "B")
     owner.append(array)
-    return data_of(array, 1)
+    return <void*> ((<size_t> data_of(array, 1) + 63) & ~<size_t> 63)

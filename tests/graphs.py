@@ -35,6 +35,7 @@ PUBLIC = {
     "as-22july06": ("as-22july06/as-22july06.gml.gz", None),
     "astro-ph": ("astro-ph/astro-ph.graph.gz", None),
     "cond-mat-2003": ("cond-mat-2003/cond-mat-2003.graph.gz", None),
+    "dblp-2960": ("dblp-2960/edges.csv", None),
     "com-dblp": ("com-dblp/dblp.csv.gz", None),
     "original LFR": ("lfr/n10000_k15_mu0.3/network.dat.gz", "lfr/n10000_k15_mu0.3/community.dat"),
 }

@@ -9,6 +9,13 @@ from cdcore._inputs.parts import Parts
 from cdcore._types import Reals
 
 
+def rounded(values: Reals) -> Reals:
+    """Keep eleven digits, so that values which differ only by rounding errors are equal."""
+    fractions, exponents = np.frexp(values)
+    result: Reals = np.ldexp(np.rint(fractions * 2.0**36), exponents - 36)
+    return result
+
+
 def prepare_rows(parts: Parts) -> tuple[Csr, Parts]:
     """Return the rows for the kernels, and the parts without weights that are all 1.
 

@@ -66,7 +66,10 @@ def edge_betweenness(
     edge_lengths = None if lengths is None else _check_lengths(graph, lengths)
     sampled, share = np.ones(n_nodes, bool), 1.0
     if samples is not None and check_integer("samples", samples, 1) < n_nodes:
-        sampled, share = np.random.default_rng(key).permutation(n_nodes) < samples, samples / n_nodes
+        sampled, share = (
+            np.random.default_rng(key).permutation(n_nodes) < samples,
+            samples / n_nodes,
+        )
 
     divider = Divider(csr, sampled)
     blocks = divider.blocks(csr.roots())
@@ -118,7 +121,10 @@ def _tasks(blocks: Blocks, sources: Integers) -> list[Integers]:
         return [sources] if len(sources) else []
     block = blocks.starts.searchsorted(sources, "right") - 1
     work_before = np.zeros(len(sources) + 1, np.int64)
-    np.cumsum(blocks.offsets[blocks.starts[block + 1]] - blocks.offsets[blocks.starts[block]], out=work_before[1:])
+    np.cumsum(
+        blocks.offsets[blocks.starts[block + 1]] - blocks.offsets[blocks.starts[block]],
+        out=work_before[1:],
+    )
     total = int(work_before[-1])
     n_tasks = min(max(min(total // MIN_TASK, FEW_TASKS), total // MAX_TASK, 1), len(sources))
     cuts = cut_evenly(work_before, n_tasks)[:-1]

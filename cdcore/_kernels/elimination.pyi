@@ -1,0 +1,6 @@
+from cdcore._csr import Csr
+from cdcore._types import Positions, Reals
+
+class Factors:
+    def __init__(self, graph: Csr, order: Positions, slack: Reals, key: int) -> None: ...
+    def solve(self, source: Reals, target: Reals, scales: Reals) -> None: ...

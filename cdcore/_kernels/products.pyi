@@ -1,0 +1,8 @@
+from cdcore._spectra.matrix import Matrix
+from cdcore._types import Reals
+
+PANEL_WIDTH: int
+
+class Multiplier:
+    def __init__(self, matrix: Matrix) -> None: ...
+    def apply(self, source: Reals, target: Reals, factors: Reals) -> None: ...

@@ -1,0 +1,119 @@
+"""The symmetric matrices whose lowest eigenvectors show communities."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+from cdcore._csr import Csr
+from cdcore._kernels.elimination import Factors
+from cdcore._kernels.products import PANEL_WIDTH, Multiplier
+from cdcore._runner import Runner
+from cdcore._types import Reals
+
+Worker = TypeVar("Worker")
+
+ONE_PRODUCT = np.array([[1.0, 0.0, 0.0]])
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """``diag(diagonal) - S A S + lift * outer(vector, vector)``, with ``S = diag(scales)``.
+
+    ``A`` is the graph's adjacency matrix without its loops. In a Laplacian, ``vector`` is the
+    eigenvector of eigenvalue 0, and the last term lifts it out of the way.
+    """
+
+    graph: Csr
+    diagonal: Reals
+    scales: Reals
+    vector: Reals
+    lift: float = 0.0
+    is_laplacian: bool = False
+
+
+def laplacian(graph: Csr, k: int, *, normalized: bool) -> Matrix:
+    """Return a connected graph's Laplacian, with eigenvalue 0 lifted above the ``k``-th."""
+    roots = np.sqrt(graph.degrees) if normalized else np.ones(graph.n_nodes)
+    diagonal = graph.without_loops().degrees / roots**2
+    # The eigenvalues from the k-th on add up to no more than the diagonal does.
+    lift = 1.1 * float(diagonal.sum()) / (graph.n_nodes - k + 1)
+    return Matrix(graph, diagonal, 1 / roots, roots / np.linalg.norm(roots), lift, True)
+
+
+def negated_modularity(graph: Csr) -> Matrix:
+    """Return ``d d' / 2m - A``."""
+    diagonal = np.zeros(graph.n_nodes) if graph.loops is None else -2 * graph.loops
+    return Matrix(graph, diagonal, np.ones(graph.n_nodes), graph.degrees, 1 / (graph.volume or 1))
+
+
+def bethe_hessian(graph: Csr, r: float) -> Matrix:
+    """Return ``(r^2 - 1) I - r A + D`` for a graph without loops."""
+    scales = np.full(graph.n_nodes, r**0.5)
+    return Matrix(graph, graph.degrees + (r * r - 1), scales, np.zeros(graph.n_nodes))
+
+
+class Products:
+    """Multiplies blocks of column vectors by a matrix, a panel of columns to a thread."""
+
+    def __init__(self, matrix: Matrix, width: int, runner: Runner) -> None:
+        self._runner = runner
+        n_panels = -(-width // PANEL_WIDTH)
+        n_threads = runner.threads_for(8 * n_panels * len(matrix.graph.neighbors))
+        self._workers = runner.workers(lambda: Multiplier(matrix), min(n_panels, n_threads))
+
+    def apply(self, source: Reals, target: Reals, factors: Reals = ONE_PRODUCT) -> Reals:
+        """Write the product, or the end of a three-term recurrence, to ``target``."""
+
+        def run(worker: Multiplier, panel: slice) -> None:
+            worker.apply(source[:, panel], target[:, panel], factors)
+
+        _for_each_panel(run, self._workers, source, self._runner)
+        return target
+
+    def times(self, vector: Reals) -> Reals:
+        """Return the product with one vector."""
+        return self.apply(vector.reshape(-1, 1), np.empty((len(vector), 1)))[:, 0]
+
+
+class Preconditioner:
+    """An approximate inverse of a Laplacian, however long its paths or uneven its degrees."""
+
+    def __init__(
+        self, matrix: Matrix, random: np.random.Generator, runner: Runner, shift: float = 0.0
+    ) -> None:
+        """``shift`` is added to the matrix's diagonal. Without any, rounding errors would swell."""
+        graph, self._matrix, self._runner = matrix.graph, matrix, runner
+        self._roots = 1 / matrix.scales
+        order = np.argsort(np.diff(graph.offsets) + random.random(graph.n_nodes)).astype(np.int32)
+        slack = max(shift, 1e-14 * matrix.diagonal.max()) * self._roots**2
+        self._factors = Factors(graph, order, slack, int(random.integers(2**63)))
+
+    def apply(self, source: Reals, target: Reals) -> Reals:
+        """Write the product to ``target``."""
+        vector = self._matrix.vector
+
+        def run(_: object, panel: slice) -> None:
+            along, columns = vector @ source[:, panel], target[:, panel]
+            np.subtract(source[:, panel], np.outer(vector, along), out=columns)
+            self._factors.solve(columns, columns, self._roots)
+            columns += np.outer(vector, along / self._matrix.lift - vector @ columns)
+
+        _for_each_panel(
+            run, range(self._runner.threads_for(16 * source.size)), source, self._runner
+        )
+        return target
+
+    def times(self, vector: Reals) -> Reals:
+        """Return the product with one vector."""
+        return self.apply(vector.reshape(-1, 1), np.empty((len(vector), 1)))[:, 0]
+
+
+def _for_each_panel(
+    run: Callable[[Worker, slice], None], workers: Sequence[Worker], block: Reals, runner: Runner
+) -> None:
+    starts = range(0, block.shape[1], PANEL_WIDTH)
+    runner.map(run, workers, [slice(start, start + PANEL_WIDTH) for start in starts])

@@ -1,0 +1,52 @@
+"""Holding BLAS and OpenMP to one thread, so that our own pool does the threading.
+
+Their sums depend on their number of threads, and GNU OpenMP hangs in a forked child.
+"""
+
+import os
+import threading
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import cache
+
+import sklearn.cluster  # noqa: F401  The libraries must be loaded before they are looked for.
+from threadpoolctl import ThreadpoolController
+
+
+class _Holders:
+    """BLAS has one setting for the process: the first call in sets it, and the last restores it."""
+
+    def __init__(self) -> None:
+        self.lock, self.count, self.limit = threading.Lock(), 0, ExitStack()
+
+
+_holders = _Holders()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: setattr(_holders, "lock", threading.Lock()))
+
+
+@cache
+def _libraries(interface: str) -> ThreadpoolController:
+    return ThreadpoolController().select(user_api=interface)
+
+
+@contextmanager
+def serial_blas() -> Iterator[None]:
+    """Hold BLAS to one thread, for the whole process."""
+    with _holders.lock:
+        if not _holders.count:
+            _holders.limit.enter_context(_libraries("blas").limit(limits=1))
+        _holders.count += 1
+    try:
+        yield
+    finally:
+        with _holders.lock:
+            _holders.count -= 1
+            if not _holders.count:
+                _holders.limit.close()
+
+
+def serial_openmp() -> AbstractContextManager[object]:
+    """Hold OpenMP to one thread, for the calling thread."""
+    limit: AbstractContextManager[object] = _libraries("openmp").limit(limits=1)
+    return limit

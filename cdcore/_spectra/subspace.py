@@ -1,0 +1,168 @@
+"""Eigenvectors by improving a block of vectors together.
+
+The block starts at random and is wider than needed, and each round favours lower eigenvalues over
+higher ones. So no eigenvalue can be passed over, however often it is repeated.
+"""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from cdcore._kernels.products import PANEL_WIDTH
+from cdcore._runner import Runner
+from cdcore._spectra.accuracy import Pairs, allowed_residual, not_converged, survey
+from cdcore._spectra.matrix import Matrix, Preconditioner, Products
+from cdcore._types import Reals
+
+MAX_ROUNDS = 500
+MAX_DEGREE = 20_000
+ROUND_GAIN = 300  # that a filter aims for, of the last vector wanted over those beyond the block
+MAX_GAIN = 1e6  # of the lowest vector; more would drown the others
+STIFF = 100  # a Laplacian whose block lies this far below its top is worth preconditioning
+CHUNK = 1 << 17  # numbers in the rows that one task multiplies
+
+
+def solve_in_blocks(
+    matrix: Matrix, count: int, tolerance: float, random: np.random.Generator, runner: Runner
+) -> Pairs:
+    """Return the lowest eigenpairs."""
+    block = _Block(matrix, count, tolerance, random, runner)
+    if not (_filter(block) or (matrix.is_laplacian and _descend(block))):
+        raise not_converged("auto", count)
+    return block.values[:count], block.basis[:, :count]
+
+
+def _filter(block: "_Block") -> bool:
+    """Apply Chebyshev polynomials that damp all above the block (Zhou and Saad 2007).
+
+    Returns False if it runs out of rounds, or meets a Laplacian that would need too high a degree.
+    """
+    low, cut, high = block.extent
+    least_gap, last, gain = (high - low) / 64, (low + cut) / 2, float(ROUND_GAIN)
+    for _ in range(MAX_ROUNDS):
+        cut = max(cut, last + least_gap)  # the block may end amid equal eigenvalues
+        high = max(high, cut + least_gap)
+        rate, top_rate = (math.acosh(1 + 2 * (cut - x) / (high - cut)) for x in (last, low))
+        degree = min(math.acosh(gain) / rate, math.acosh(MAX_GAIN) / top_rate, MAX_DEGREE)
+        before = block.residual
+        block.products.apply(block.basis, block.basis, _chebyshev(math.ceil(degree), cut, high))
+        if block.project() and block.values[-1] <= high:
+            return True
+        low, last, cut = min(low, block.values[0]), block.values[block.count - 1], block.values[-1]
+        if cut > high:
+            high = cut + (cut - low) / 8
+        if block.matrix.is_laplacian and cut * STIFF < high:
+            return False
+        if block.residual * math.cosh(degree * rate) ** 0.5 > before:
+            least_gap = max(least_gap / 8, (high - low) / MAX_DEGREE**2)
+        gain = min(ROUND_GAIN, max(4 * block.residual / block.allowed, 4))
+    return False
+
+
+def _chebyshev(degree: int, cut: float, high: float) -> Reals:
+    """Return the recurrence of the polynomial that stays within 1 between two bounds."""
+    factors = np.tile([4 / (high - cut), -2 * (high + cut) / (high - cut), -1], (degree, 1))
+    factors[0] /= 2
+    return factors
+
+
+def _descend(block: "_Block") -> bool:
+    """Search along the preconditioned residuals and the last steps (LOBPCG; Knyazev 2001)."""
+    inverse = Preconditioner(block.matrix, block.random, block.runner)
+    width = block.width
+    block.widen(3 * width)
+    for _ in range(MAX_ROUNDS):
+        inverse.apply(block.images[:, :width], block.basis[:, width : 2 * width])
+        if block.project():
+            return True
+    return False
+
+
+class _Block:
+    """A basis whose first ``width`` columns are the best vectors so far, and its images."""
+
+    def __init__(
+        self,
+        matrix: Matrix,
+        count: int,
+        tolerance: float,
+        random: np.random.Generator,
+        runner: Runner,
+    ) -> None:
+        self.matrix, self.count, self.tolerance = matrix, count, tolerance
+        self.random, self.runner = random, runner
+        self.width = -(-(count + 3 + count // 16) // PANEL_WIDTH) * PANEL_WIDTH
+        self.products = Products(matrix, 3 * self.width, runner)
+        self.basis = random.random((matrix.graph.n_nodes, self.width))
+        self.basis -= 0.5
+        self.images = np.empty_like(self.basis)
+        self.extent = survey(self.products, self.basis[:, 0])
+        self.values = np.zeros(self.width)
+        self.residual, self.allowed = math.inf, 0.0
+
+    def widen(self, n_columns: int) -> None:
+        """Make room for more directions, and keep the vectors and their residuals."""
+        padding = (0, 0), (0, n_columns - self.width)
+        self.basis = np.pad(self.basis, padding)
+        self.images = np.pad(self.images, padding)
+
+    def project(self) -> bool:
+        """Take the best vectors in the basis's span (Rayleigh-Ritz). Returns whether they will do.
+
+        Their residuals take the place of their images, and any last columns get the step made.
+        """
+        basis, images, width = self.basis, self.images, self.width
+        self.products.apply(basis, images)
+        gram, projected = self._sum(
+            lambda rows: np.stack((basis[rows].T @ basis[rows], basis[rows].T @ images[rows]))
+        )
+        values, mix = _lowest_combinations(gram, projected, width)
+        n_found = len(values)
+
+        def rotate(rows: slice) -> Reals:
+            vectors = basis[rows] @ mix
+            residuals = images[rows, :n_found] = images[rows] @ mix - vectors * values
+            if basis.shape[1] > width:
+                basis[rows, -n_found:] = basis[rows, width:] @ mix[width:]
+            basis[rows, :n_found] = vectors
+            squares: Reals = np.einsum("ij,ij->j", residuals, residuals)
+            return squares
+
+        residuals = np.full(width, math.inf)
+        residuals[:n_found] = np.sqrt(self._sum(rotate))
+        if n_found < width:
+            basis[:, n_found:width] = self.random.random((len(basis), width - n_found)) - 0.5
+        self.values = np.pad(values, (0, width - n_found), "edge")
+        self.residual = float(residuals[: self.count].max())
+        self.allowed = allowed_residual(
+            self.matrix, self.values, self.count, self.tolerance, self.extent
+        )
+        n_done = int(np.count_nonzero(residuals[: self.count] <= self.allowed))
+        self.runner.report("eigenvectors", n_done, self.count)
+        return n_done == self.count
+
+    def _sum(self, term: Callable[[slice], Reals]) -> Reals:
+        """Add up a function of ranges of rows, in an order that does not depend on the threads."""
+        step = max(CHUNK // self.basis.shape[1], 1024)
+        chunks = [slice(start, start + step) for start in range(0, len(self.basis), step)]
+        total: Reals = np.zeros(())
+
+        def add(part: Reals) -> None:
+            nonlocal total
+            total = total + part
+
+        threads = range(self.runner.threads_for(2 * self.basis.size))
+        self.runner.collect(lambda _, rows: term(rows), threads, chunks, add)
+        return total
+
+
+def _lowest_combinations(gram: Reals, projected: Reals, count: int) -> Pairs:
+    """Solve the small eigenproblem, without the directions in which the basis is all but flat."""
+    norms = np.sqrt(gram.diagonal())
+    norms[norms == 0] = 1
+    sizes, axes = np.linalg.eigh(gram / norms / norms[:, None])
+    kept = sizes > 1e-13 * sizes[-1]
+    whiten = axes[:, kept] / np.sqrt(sizes[kept]) / norms[:, None]
+    values, mix = np.linalg.eigh(whiten.T @ projected @ whiten)
+    return values[:count], whiten @ mix[:, :count]

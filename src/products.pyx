@@ -1,0 +1,107 @@
+"""Polynomials of the matrix M = diag(diagonal) - S A S + lift * v v', times a panel of vectors.
+
+A is a graph's adjacency matrix without loops, and S is diagonal. The work is done on S x, where
+only whole rows need scaling, so a graph without weights needs no value for each arc.
+"""
+
+cimport cython
+from libc.stdint cimport int64_t
+
+from lanes cimport vectorised
+from panel cimport COLUMNS, Line, add, clear, gather, scale, scatter
+from rows cimport Rows, arc_t, node_t, prefetch, rows_of
+from runtime cimport pulse, scratch
+
+PANEL_WIDTH = COLUMNS
+
+cdef enum:
+    CHUNK = 1024      # nodes between checks for Ctrl-C
+    CACHED = 1 << 14  # nodes whose lines fit in the cache
+    AHEAD = 24        # arcs
+
+
+cdef struct Step:
+    Line* current
+    Line* previous  # and then the next
+    Line along      # v' x for the current vectors
+    Line next_along
+    double product_factor, current_factor, previous_factor
+
+
+@cython.final
+cdef class Multiplier:
+    """One thread's scratch space for a `cdcore._spectra.matrix.Matrix`."""
+
+    cdef object graph
+    cdef list memory
+    cdef Rows rows
+    cdef const double[::1] diagonal, scales, inverse_scales, vector
+    cdef double lift
+    cdef Step step
+    cdef int64_t work_done
+
+    def __init__(self, matrix):
+        self.graph = matrix.graph
+        self.rows = rows_of(self.graph)
+        self.diagonal, self.vector, self.lift = matrix.diagonal, matrix.vector, matrix.lift
+        self.scales, self.inverse_scales = matrix.scales, 1 / matrix.scales
+        self.memory = []
+        self.step.current = <Line*> scratch(self.memory, self.rows.n_nodes, sizeof(Line))
+        self.step.previous = <Line*> scratch(self.memory, self.rows.n_nodes, sizeof(Line))
+
+    def apply(self, const double[:, :] source, double[:, :] target, const double[:, ::1] factors):
+        """For each row (a, b, c) of `factors`, step from x to a M x + b x + c (the x before)."""
+        cdef Step* step = &self.step
+        cdef node_t start, stop, node
+        cdef Py_ssize_t i
+        with nogil:
+            gather(step.current, source, self.scales)
+            clear(&step.next_along)
+            for node in range(self.rows.n_nodes):
+                clear(&step.previous[node])
+                add(
+                    &step.next_along,
+                    self.vector[node] * self.inverse_scales[node],
+                    &step.current[node],
+                )
+            for i in range(factors.shape[0]):
+                step.product_factor, step.current_factor = factors[i, 0], factors[i, 1]
+                step.previous_factor, step.along = factors[i, 2], step.next_along
+                clear(&step.next_along)
+                stop = 0
+                while stop < self.rows.n_nodes:
+                    start, stop = stop, stop + min(CHUNK, self.rows.n_nodes - stop)
+                    advance(self, start, stop)
+                    pulse(&self.work_done, self.rows.offsets[stop] - self.rows.offsets[start])
+                step.current, step.previous = step.previous, step.current
+            scatter(step.current, target, self.inverse_scales)
+
+
+cdef vectorised advance(Multiplier self, node_t start, node_t stop) noexcept nogil:
+    cdef Rows rows = self.rows
+    cdef Step step = self.step
+    cdef arc_t arc, last = rows.offsets[rows.n_nodes] - AHEAD if rows.n_nodes > CACHED else 0
+    cdef double own, scaled
+    cdef node_t node
+    cdef Line line
+    for node in range(start, stop):
+        clear(&line)
+        if rows.weights:
+            for arc in range(rows.offsets[node], rows.offsets[node + 1]):
+                if arc < last:
+                    prefetch(step.current + rows.neighbors[arc + AHEAD])
+                add(&line, rows.weights[arc], step.current + rows.neighbors[arc])
+        else:
+            for arc in range(rows.offsets[node], rows.offsets[node + 1]):
+                if arc < last:
+                    prefetch(step.current + rows.neighbors[arc + AHEAD])
+                add(&line, 1, step.current + rows.neighbors[arc])
+        scaled = step.product_factor * self.scales[node]
+        own = step.product_factor * self.diagonal[node] + step.current_factor
+        scale(&line, -scaled * self.scales[node])
+        add(&line, own, step.current + node)
+        add(&line, scaled * self.lift * self.vector[node], &step.along)
+        add(&line, step.previous_factor, step.previous + node)
+        add(&step.next_along, self.vector[node] * self.inverse_scales[node], &line)
+        step.previous[node] = line
+    self.step.next_along = step.next_along
