@@ -60,8 +60,7 @@ class Csr:
 
     def roots(self) -> Positions:
         """Return the first node of each component."""
-        nodes = self.singletons()
-        return nodes[self.components() == nodes]
+        return np.flatnonzero(self.components() == self.singletons()).astype(np.int32)
 
     def subgraph(self, nodes: Positions) -> Csr:
         """Return the graph of some ascending nodes, which must be whole components."""

@@ -12,7 +12,7 @@ import numpy as np
 
 from cdcore._options import Seed, check_integer, check_real, check_seed
 from cdcore._runner import ProgressOption, Runner
-from cdcore.algorithms import METHODS, check_method, run_method
+from cdcore.algorithms import CLASSIC, METHODS, check_method, run_method
 from cdcore.generators import lfr
 from cdcore.io._csv import write_csv
 from cdcore.metrics import ari, nmi
@@ -20,8 +20,8 @@ from cdcore.metrics import ari, nmi
 NODES = 10_000
 MIXING = tuple(step / 100 for step in range(10, 81, 5))
 
-# Above so many edges these methods take seconds for each graph, so a default run leaves them out.
-SLOW_ABOVE = {"greedy_modularity": 2_500_000, "lpam_plus": 2_500_000}
+# Above so many edges these methods would take most of a default run, which leaves them out.
+SLOW_ABOVE = {"greedy_modularity": 2_500_000, "lpam_plus": 2_500_000} | dict.fromkeys(CLASSIC, 0)
 
 
 class Run(NamedTuple):
@@ -97,7 +97,8 @@ def benchmark(
     nodes, mu
         One or several graph sizes, and values of the mixing parameter.
     methods
-        Function names. By default, every method that is fast enough at each size.
+        Function names. By default, every method that is fast enough at each size. The five classic
+        methods run only when named, and are given the true number of communities.
     runs
         The number of graphs for each size and ``mu``. All methods get the same graphs.
     **lfr_options
@@ -124,7 +125,8 @@ def benchmark(
             runner.report("LFR graphs", done, len(graphs))
             graph, truth = lfr(size, value, seed=run_seed, **lfr_options)
             for method in chosen or fast_methods(size * lfr_options.get("average_degree", 20) / 2):
-                found, seconds = run_method(method, graph, run_seed, threads)
+                k = int(truth.max()) + 1 if method in CLASSIC else None
+                found, seconds = run_method(method, graph, k=k, seed=run_seed, threads=threads)
                 scores = nmi(truth, found), ari(truth, found), seconds, found.n_communities
                 results.append(Run(size, value, method, run_seed, *scores))
         runner.report("LFR graphs", len(graphs), len(graphs))

@@ -46,7 +46,7 @@ cdef struct Batch:
 cdef inline bint run_batch(
     Batch* batch, const Block* block, const node_t* sources, int n_sources, int64_t* work_done
 ) except -1 nogil:
-    """Add the flows from some sources. Return False, having added none, if a batch does not suit."""
+    """Add the flows from some sources. If a batch does not suit, add none and return False."""
     cdef bint suits = spread(batch, block, sources, n_sources, work_done)
     cdef Py_ssize_t start, stop = batch.n_stops
     while suits and stop:

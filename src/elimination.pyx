@@ -10,7 +10,7 @@ from libc.stdlib cimport qsort
 
 from hashing cimport hash_of
 from lanes cimport vectorised
-from panel cimport Line, add, gather, scale, scatter
+from panel cimport Line, add, clear, gather, scale, scatter
 from rows cimport Rows, arc_t, node_t, rows_of, weight_of
 from runtime cimport pulse, scratch
 from tally cimport tally_add
@@ -136,14 +136,23 @@ cdef class Factors:
                 count -= half
             self.join(star[i].node, star[low].node, star[i].weight * (rest / star[0].from_here))
 
-    def solve(self, const double[:, :] source, double[:, :] target, const double[::1] scales):
-        """Apply `scales`, the approximate inverse, and `scales` again to a panel of vectors."""
+    def solve(
+        self, const double[:, :] source, double[:, :] target, const double[::1] roots, double lift
+    ):
+        """Apply about the inverse of L / outer(roots, roots), whose eigenvalue 0 is now `lift`."""
         cdef list memory = []
-        cdef node_t stop, start = 0, last = self.order.shape[0] - 1
+        cdef node_t node, stop, start = 0, last = self.order.shape[0] - 1
         cdef Line* panel = <Line*> scratch(memory, last + 1, sizeof(Line))
+        cdef double mass = np.dot(roots, roots)
         cdef int64_t work_done = 0
+        cdef Line along  # the part in the direction of `roots`, which L knows nothing of
         with nogil:
-            gather(panel, source, scales)
+            gather(panel, source, roots)
+            clear(&along)
+            for node in range(last + 1):
+                add(&along, 1, panel + node)
+            for node in range(last + 1):
+                add(panel + node, -roots[node] * roots[node] / mass, &along)
             while start < last:
                 stop = start + min(CHUNK, last - start)
                 forward(self, panel, start, stop)
@@ -154,7 +163,12 @@ cdef class Factors:
                 start, stop = max(start - CHUNK, 0), start
                 backward(self, panel, start, stop)
                 pulse(&work_done, self.offsets[stop] - self.offsets[start])
-            scatter(panel, target, scales)
+            scale(&along, 1 / lift)
+            for node in range(last + 1):
+                add(&along, -roots[node] * roots[node], panel + node)
+            for node in range(last + 1):
+                add(panel + node, 1 / mass, &along)
+            scatter(panel, target, roots)
 
 
 cdef vectorised forward(Factors self, Line* panel, node_t start, node_t stop) noexcept nogil:

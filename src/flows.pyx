@@ -70,7 +70,7 @@ cdef class Searcher:
                 self.batch.nibbles[number][bit] = number >> bit & 1
 
     def flows(self, blocks, const int64_t[::1] sources, lengths):
-        """Return the first arc of the blocks that some ascending places are in, and its flows on."""
+        """Return the first arc of the blocks of some ascending places, and their flows."""
         self.open(blocks, lengths)
         cdef Py_ssize_t n_blocks = len(blocks.starts) - 1, n_sources = sources.shape[0]
         cdef Py_ssize_t index = find(self.starts, n_blocks, sources[0]), start = 0, stop = 0

@@ -1,38 +1,51 @@
-# Eight vectors side by side, so that a node's values fill one cache line and an arc serves them all.
+# Eight vectors side by side, so that a node's values fill a cache line and an arc serves them all.
 
-from lanes cimport WIDTH, ZEROS, doubles
+from lanes cimport WIDTH, ZEROS, doubles, vectorised
+from rows cimport prefetch
 
 cdef enum:
     COLUMNS = 8
     PARTS = COLUMNS // WIDTH
+    ROWS_AHEAD = 16
 
 
 cdef struct Line:
     doubles parts[PARTS]
 
 
-cdef inline void gather(
+cdef inline bint is_full(const double[:, :] columns) noexcept nogil:
+    return columns.shape[1] == COLUMNS and columns.strides[1] == sizeof(double)
+
+
+cdef inline vectorised gather(
     Line* panel, const double[:, :] columns, const double[::1] factors
 ) noexcept nogil:
     """Fill a panel with up to eight columns, each row times its factor, and then zeros."""
-    cdef Py_ssize_t node, column, n_columns = columns.shape[1]
-    cdef double* line
+    cdef Py_ssize_t node, column, last = columns.shape[0] - 1
+    cdef bint full = is_full(columns)
     for node in range(columns.shape[0]):
-        line = <double*> &panel[node]
-        clear(&panel[node])
-        for column in range(n_columns):
-            line[column] = columns[node, column] * factors[node]
+        clear(panel + node)
+        if full:
+            prefetch(&columns[min(node + ROWS_AHEAD, last), 0])
+            prefetch(&columns[min(node + ROWS_AHEAD, last), COLUMNS - 1])
+            add(panel + node, factors[node], <const Line*> &columns[node, 0])
+        for column in range(0 if full else columns.shape[1]):
+            (<double*> &panel[node])[column] = columns[node, column] * factors[node]
 
 
-cdef inline void scatter(
-    const Line* panel, double[:, :] columns, const double[::1] factors
+cdef inline vectorised scatter(
+    Line* panel, double[:, :] columns, const double[::1] factors
 ) noexcept nogil:
-    cdef Py_ssize_t node, column, n_columns = columns.shape[1]
-    cdef const double* line
+    cdef Py_ssize_t node, column, last = columns.shape[0] - 1
+    cdef bint full = is_full(columns)
     for node in range(columns.shape[0]):
-        line = <const double*> &panel[node]
-        for column in range(n_columns):
-            columns[node, column] = line[column] * factors[node]
+        scale(panel + node, factors[node])
+        if full:
+            prefetch(&columns[min(node + ROWS_AHEAD, last), 0])
+            prefetch(&columns[min(node + ROWS_AHEAD, last), COLUMNS - 1])
+            (<Line*> &columns[node, 0])[0] = panel[node]
+        for column in range(0 if full else columns.shape[1]):
+            columns[node, column] = (<double*> &panel[node])[column]
 
 
 cdef inline void clear(Line* line) noexcept nogil:

@@ -161,7 +161,7 @@ cdef inline void rise(Waiting* heap, Py_ssize_t hole, Waiting entry) noexcept no
 
 
 cdef inline void refill_top(Waiting* heap, Py_ssize_t last) noexcept nogil:
-    """Move the hole at the top down to a leaf, which needs no guess, and put the last entry there."""
+    """Move the hole at the top down to a leaf, which needs no guess, and fill it from the end."""
     cdef Py_ssize_t hole = 0, child = 1
     while child < last:
         child += heap[child + 1].distance < heap[child].distance

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import cdcore
-from cdcore.algorithms import METHODS
+from cdcore.algorithms import CLASSIC, METHODS
 from cdcore.experiments import fast_methods
 
 
@@ -12,7 +12,7 @@ def result():
 
 
 def test_each_run_can_be_repeated_from_its_row(result):
-    assert len(result.runs) == 2 * 2 * 3 * len(METHODS)
+    assert len(result.runs) == 2 * 2 * 3 * len(fast_methods(5000))
     run = next(run for run in reversed(result.runs) if run.method == "lpam")
     graph, truth = cdcore.lfr(run.nodes, run.mu, average_degree=10, seed=run.seed)
     found = cdcore.lpam(graph, seed=run.seed)
@@ -28,8 +28,14 @@ def test_the_summary_and_the_csv_agree(result, tmp_path):
         assert spread == pytest.approx(tuple(expected.loc[key]))
 
 
+def test_the_classic_methods_are_given_the_true_k():
+    runs = cdcore.benchmark(200, 0.3, methods=CLASSIC, runs=1, average_degree=10).runs
+    _, truth = cdcore.lfr(200, 0.3, average_degree=10, seed=runs[0].seed)
+    assert [run.communities for run in runs] == [len(set(truth))] * 5
+
+
 def test_slow_methods_are_left_out_only_on_large_graphs():
-    assert fast_methods(100_000) == list(METHODS)
+    assert fast_methods(100_000) == [name for name in METHODS if name not in CLASSIC]
     assert "greedy_modularity" not in fast_methods(10_000_000)
 
 

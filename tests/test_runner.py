@@ -72,7 +72,7 @@ def large():
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("name", [*METHODS, "lfr"])
+@pytest.mark.parametrize("name", [*METHODS, "edge_betweenness", "lfr"])
 def test_ctrl_c_from_another_thread_ends_a_call(name, large):
     # With forced switches off, the other thread runs only if the call releases the GIL.
     arguments = (200_000, 0.6) if name == "lfr" else (large,)
@@ -106,6 +106,8 @@ def test_a_failed_allocation_is_a_memory_error():
 import resource, scipy.sparse, cdcore
 from cdcore.algorithms import METHODS
 methods = [getattr(cdcore, name) for name in METHODS]
+for method in methods:
+    method(cdcore.lfr(200, 0.3)[0])  # BLAS ends the process if it cannot get its own buffers
 graph = cdcore.Graph(scipy.sparse.eye_array(5_000_000, k=1))
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (used + 100_000_000, -1))

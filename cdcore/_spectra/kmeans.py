@@ -1,9 +1,11 @@
 """scikit-learn's k-means, from starts that make it repeatable and stable."""
 
 import warnings
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
 
@@ -12,37 +14,49 @@ from cdcore._spectra.native import serial_openmp
 from cdcore._types import Positions, Reals
 
 MAX_RESTARTS = 30
-RESTART_BUDGET = 2_000_000  # for all restarts: points times centres, and more in many dimensions
-THREADED = 20_000  # of the same work; smaller runs spend their time in Python
+# Work is counted in points times centres, and more in many dimensions.
+CHEAP = 1_000_000  # for all restarts together
+THREADED = 100_000  # smaller runs spend their time in Python
+WAVE = 2  # restarts between looks at the results
+CONFIRMED = 3  # times that a given start's result is found again, before the restarts end
 
 
 def cluster_rows(
-    points: Reals, k: int, start: Positions | None, random: np.random.Generator, runner: Runner
+    points: Reals,
+    centres: list[Reals],
+    random: np.random.Generator,
+    runner: Runner,
+    *,
+    thorough: bool = False,
 ) -> Positions:
-    """Return exactly ``k`` clusters: the best from given labels and from random restarts.
+    """Return the best clusters from some sets of k starting centres, and from random restarts.
 
-    With ``start``, there are only as many restarts as are cheap.
+    There are as many restarts as are cheap, and few if they confirm the first start. ``thorough``
+    allows more, and runs each until no point moves. No cluster is empty.
     """
+    k = len(centres[0])
     if k in (1, len(points)):
         return np.arange(len(points), dtype=np.int32) % k
     work = len(points) * (k + 16) * (1 + points.shape[1] // 16)
-    n_restarts = min(max(RESTART_BUDGET // work, 0 if start is not None else 4), MAX_RESTARTS)
-    points = np.ascontiguousarray(points / np.abs(points).max())
-    models = [
-        KMeans(k, n_init=1, random_state=seed) for seed in random.integers(2**32, size=n_restarts)
-    ]
-    if start is not None:
-        models.insert(0, KMeans(k, init=centres_of(points, start, k), n_init=1))
+    n_restarts = min(CHEAP // work, MAX_RESTARTS) * (3 if thorough else 1)
+    seeds = random.integers(2**32, size=n_restarts)
+    starts = [*({"init": each} for each in centres), *({"random_state": seed} for seed in seeds)]
 
-    def fit(_: object, model: KMeans) -> None:
-        with serial_openmp():
-            model.fit(points)
+    def fit(_: object, options: dict[str, Any]) -> KMeans:
+        with serial_openmp(), config_context(assume_finite=True, skip_parameter_validation=True):
+            return KMeans(k, n_init=1, tol=0 if thorough else 1e-4, **options).fit(points)
 
+    models: list[KMeans] = []
+    threads = range(runner.threads if work > THREADED else 1)
     with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # too few clusters
-        runner.map(fit, range(runner.threads if work > THREADED else 1), models, "k-means")
-    least = min(model.inertia_ for model in models)
-    labels = next(model.labels_ for model in models if model.inertia_ <= least * (1 + 1e-9))
-    return _fill_empty(labels, k)
+        for first in range(0, len(starts), WAVE):
+            models += runner.map(fit, threads, starts[first : first + WAVE])
+            runner.report("k-means", len(models), len(starts))
+            least = min(model.inertia_ for model in models) * (1 + 1e-9)
+            best = [model for model in models if model.inertia_ <= least]
+            if not thorough and best[0] is models[0] and len(best) > CONFIRMED:
+                break
+    return _fill_empty(best[0].labels_, k)
 
 
 def pivoted_start(vectors: Reals) -> Positions:
@@ -67,13 +81,10 @@ def pivoted_start(vectors: Reals) -> Positions:
     return labels
 
 
-def centres_of(points: Reals, labels: Positions, k: int) -> Reals:
+def centres_of(points: Reals, labels: Positions) -> Reals:
     """Return the mean point of each label. Every label must occur."""
     shares = 1 / np.bincount(labels)[labels]
-    centres: Reals = (
-        csr_array((shares, (labels, np.arange(len(labels)))), (k, len(labels))) @ points
-    )
-    return centres
+    return np.asarray(csr_array((shares, (labels, np.arange(len(labels))))) @ points)
 
 
 def _fill_empty(labels: Positions, k: int) -> Positions:

@@ -94,13 +94,9 @@ class Preconditioner:
 
     def apply(self, source: Reals, target: Reals) -> Reals:
         """Write the product to ``target``."""
-        vector = self._matrix.vector
 
         def run(_: object, panel: slice) -> None:
-            along, columns = vector @ source[:, panel], target[:, panel]
-            np.subtract(source[:, panel], np.outer(vector, along), out=columns)
-            self._factors.solve(columns, columns, self._roots)
-            columns += np.outer(vector, along / self._matrix.lift - vector @ columns)
+            self._factors.solve(source[:, panel], target[:, panel], self._roots, self._matrix.lift)
 
         _for_each_panel(
             run, range(self._runner.threads_for(16 * source.size)), source, self._runner

@@ -70,11 +70,14 @@ def _chebyshev(degree: int, cut: float, high: float) -> Reals:
 def _descend(block: "_Block") -> bool:
     """Search along the preconditioned residuals and the last steps (LOBPCG; Knyazev 2001)."""
     inverse = Preconditioner(block.matrix, block.random, block.runner)
-    width = block.width
+    width, count = block.width, block.count
     block.widen(3 * width)
     for _ in range(MAX_ROUNDS):
-        inverse.apply(block.images[:, :width], block.basis[:, width : 2 * width])
-        if block.project():
+        residuals = block.images[:, :width]
+        steps = inverse.apply(residuals, block.basis[:, width : 2 * width])
+        # These estimate the eigenvalues' errors, to which a residual's rough part adds little.
+        errors = np.einsum("ij,ij->j", residuals[:, :count], steps[:, :count])
+        if errors.max() <= block.tolerance**2 * block.values[count - 1] or block.project():
             return True
     return False
 
@@ -103,9 +106,12 @@ class _Block:
 
     def widen(self, n_columns: int) -> None:
         """Make room for more directions, and keep the vectors and their residuals."""
-        padding = (0, 0), (0, n_columns - self.width)
-        self.basis = np.pad(self.basis, padding)
-        self.images = np.pad(self.images, padding)
+        shape = len(self.basis), n_columns
+        basis, self.basis = self.basis, np.zeros(shape)
+        self.basis[:, : self.width] = basis
+        del basis
+        images, self.images = self.images, np.empty(shape)
+        self.images[:, : self.width] = images
 
     def project(self) -> bool:
         """Take the best vectors in the basis's span (Rayleigh-Ritz). Returns whether they will do.

@@ -10,7 +10,10 @@ import cdcore
 if TYPE_CHECKING:
     from cdcore._runner import ProgressOption
 
-METHODS = ("dlpa", "lpa", "lpam", "lpam_plus", "lhlc", "mlpa", "greedy_modularity")
+SPECTRAL = ("ratio_cut", "normalized_cut", "spectral_modularity")
+CLASSIC = ("girvan_newman", "average_linkage", *SPECTRAL)
+TAKE_K = ("greedy_modularity", *CLASSIC)
+METHODS = ("dlpa", "lpa", "lpam", "lpam_plus", "lhlc", "mlpa", *TAKE_K)
 """The name of each method, which is also its function's name in ``cdcore``."""
 
 
@@ -22,11 +25,19 @@ def check_method(name: str) -> str:
 
 
 def run_method(
-    name: str, graph: cdcore.Graph, seed: int, threads: int | None, progress: ProgressOption = False
+    name: str,
+    graph: cdcore.Graph,
+    *,
+    k: int | None = None,
+    seed: int,
+    threads: int | None,
+    progress: ProgressOption = False,
 ) -> tuple[cdcore.Partition, float]:
-    """Run a method with its defaults, and the seed if it takes one. Returns the seconds too."""
+    """Run a method with its defaults, and ``k`` and the seed if it takes them. Time it too."""
     method = getattr(cdcore, check_method(name))
     options: dict[str, Any] = {"seed": seed} if "seed" in method.__kwdefaults__ else {}
+    if name in TAKE_K:
+        options["k"] = k
     start = time.perf_counter()
     found = method(graph, threads=threads, progress=progress, **options)
     return found, time.perf_counter() - start

@@ -149,5 +149,5 @@ def _check_lengths(graph: Graph, lengths: ArrayLike) -> Reals:
         raise ValueError(
             f"edge ({u!r}, {v!r}) has length {values[bad]}; lengths must be positive and finite"
         )
-    values = values[edges[:, 0] != edges[:, 1]]
-    return values * 2.0**-64 if values.max(initial=0) > 1e280 else values
+    kept: Reals = values[edges[:, 0] != edges[:, 1]]
+    return kept * 2.0**-64 if kept.max(initial=0) > 1e280 else kept

@@ -95,12 +95,15 @@ def _count_negative(graph: Csr, max_k: int, solver: Solver) -> tuple[int, Reals]
 def _sharpest_bend(graph: Csr, max_k: int, solver: Solver) -> tuple[int, Reals]:
     pieces = find_spectrum(graph, min(4, graph.n_nodes), "ratio_cut", solver)
     points = assemble(pieces, graph.n_nodes)[1][:, min(1, graph.n_nodes - 1) :]
-    curve = np.empty(max_k)
-    for k in range(1, max_k + 1):
-        labels = cluster_rows(points, k, None, solver.random, solver.runner)
-        radii = np.zeros(k)
-        np.maximum.at(radii, labels, ((points - centres_of(points, labels, k)[labels]) ** 2).sum(1))
-        curve[k - 1] = radii[labels].mean()
+    curve, starts = np.empty(max_k), [points[:1]]
+    for k in range(max_k):
+        labels = cluster_rows(points, starts, solver.random, solver.runner, thorough=True)
+        centres = centres_of(points, labels)
+        squares = ((points - centres[labels]) ** 2).sum(axis=1)
+        farthest = np.lexsort((squares, labels))[np.bincount(labels).cumsum() - 1]
+        curve[k] = squares[farthest][labels].mean()
+        # A poor local optimum would show as a bend, so the next k tries splitting each cluster.
+        starts = [np.vstack((centres, points[node])) for node in farthest]
     bends = np.diff(np.log(np.maximum(curve, 1e-12 * curve[0] or 1)), 2)
     return 2 + int(bends.argmax()) if len(bends) else max_k, curve
 

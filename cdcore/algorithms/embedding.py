@@ -49,8 +49,8 @@ def spectral_embedding(
     """Return the ``k`` eigenvectors that a spectral method clusters, and their eigenvalues.
 
     The Laplacians' eigenvalues ascend from 0, which they have once for each component, the
-    heaviest first. Those of the modularity matrix descend. Each residual is below 1e-8 of the
-    eigenvalues' spread, or at the level of rounding. A column's largest entry is positive.
+    heaviest first. Those of the modularity matrix descend. The solver's tolerance is 1e-8 of the
+    eigenvalues' spread, or the level of rounding. A column's largest entry is positive.
 
     Parameters
     ----------

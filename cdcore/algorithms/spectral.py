@@ -7,7 +7,7 @@ from cdcore._kernels.labels import labels_after
 from cdcore._options import Seed, check_integer
 from cdcore._runner import ProgressOption
 from cdcore._spectra.accuracy import FOR_CLUSTERING
-from cdcore._spectra.kmeans import cluster_rows, pivoted_start
+from cdcore._spectra.kmeans import centres_of, cluster_rows, pivoted_start
 from cdcore._spectra.solver import SolverName
 from cdcore._types import Flags, Positions
 from cdcore.algorithms.choice import choose_k
@@ -147,7 +147,7 @@ def _cluster(
             start = pivoted_start(points)
             if scale_rows:
                 points = scaled_rows(points, csr.degrees[members], method)
-            found = cluster_rows(points, points.shape[1], start, solver.random, solver.runner)
+            found = cluster_rows(points, [centres_of(points, start)], solver.random, solver.runner)
             labels[members] = members[np.unique(found, return_index=True)[1]][found]
         return labels
 

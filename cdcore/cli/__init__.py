@@ -6,6 +6,8 @@ from typing import Annotated, NoReturn
 import typer
 
 from cdcore.cli.benchmark import benchmark
+from cdcore.cli.choose_k import choose_k
+from cdcore.cli.compare import compare
 from cdcore.cli.detect import detect
 from cdcore.cli.display import printable
 
@@ -17,6 +19,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(detect)
+app.command()(compare)
+app.command()(choose_k)
 app.command()(benchmark)
 
 
@@ -46,9 +50,9 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _fail(error.format_message(), 2)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    except MemoryError:
-        _fail("there is not enough memory")
-    except ValueError as error:
+    except MemoryError as error:
+        _fail(f"there is not enough memory. {error}".removesuffix(". "))
+    except (ValueError, RuntimeError) as error:
         _fail(str(error))
     sys.exit(status or 0)
 

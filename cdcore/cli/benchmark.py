@@ -3,13 +3,14 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
 import cdcore
 from cdcore._wording import count
-from cdcore.algorithms import METHODS, check_method
+from cdcore.algorithms import CLASSIC, METHODS, check_method
 from cdcore.cli.display import print_table, printable
 from cdcore.cli.options import Seed, Threads, check_output, listed, naming_options
 
@@ -81,7 +82,9 @@ def benchmark(
         print(f"Mean ± standard deviation over {count(runs, 'graph')} for each mu")
         ran = {run.method for run in result.runs if run.nodes == size}
         if not methods and (left_out := [name for name in METHODS if name not in ran]):
-            print(f"Left out as slow at this size: {', '.join(left_out)}; ask with --methods")
+            print(fill(f"Left out as slow: {', '.join(left_out)}; ask with --methods"))
+        if ran & {*CLASSIC}:
+            print("The classic methods were given the true number of communities")
         _print_score(result, size, "NMI", "nmi", _as_score, max)
         _print_score(result, size, "ARI", "ari", _as_score, max)
         _print_score(result, size, "Time in ms", "seconds", _as_milliseconds, min)

@@ -1,6 +1,7 @@
 """Printing results."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from typing import Literal
 
 
 def printable(text: str) -> str:
@@ -15,7 +16,12 @@ def print_facts(facts: Mapping[str, str]) -> None:
         print(f"{name:<{width}}  {printable(value)}")
 
 
-def print_table(title: str, columns: Mapping[str, Sequence[str]]) -> None:
+def print_table(
+    title: str,
+    columns: Mapping[str, Sequence[str]],
+    *,
+    first_justify: Literal["left", "right"] = "right",
+) -> None:
     """Print columns of Rich markup. Those that do not fit go below, beside the first again."""
     from rich.console import Console
     from rich.table import Table
@@ -26,12 +32,13 @@ def print_table(title: str, columns: Mapping[str, Sequence[str]]) -> None:
         name: max(Text.from_markup(line).cell_len for line in (*name.split("\n"), *cells))
         for name, cells in columns.items()
     }
-    console.print(f"\n[bold]{title}")
+    console.print(f"\n[bold]{title}" if title else "")
     for names in _groups_that_fit(widths, console.width):
         gap = 2 if sum(widths[name] + 2 for name in names) <= console.width else 1
         table = Table(box=None, padding=(0, 0, 0, gap), pad_edge=False)
         for name in names:
-            table.add_column(name, justify="right", no_wrap=True)
+            justify = first_justify if name == names[0] else "right"
+            table.add_column(name, justify=justify, no_wrap=True)
         for row in zip(*(columns[name] for name in names), strict=True):
             table.add_row(*row)
         console.print(table)

@@ -11,6 +11,13 @@ from typer import BadParameter, Option
 Value = TypeVar("Value")
 
 Seed = Annotated[int, Option(min=0, help="Seed for every random choice.")]
+K = Annotated[
+    int | None,
+    Option("-k", min=1, help="The number of communities, for the methods that take one."),
+]
+Truth = Annotated[
+    str | None, Option(metavar="FILE_OR_ATTRIBUTE", help="Known communities to score against.")
+]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use.  [default: all cores]")]
 
 

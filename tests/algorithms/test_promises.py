@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 import pytest
@@ -15,7 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cdcore
-from cdcore.algorithms import METHODS
+from cdcore.algorithms import METHODS, SPECTRAL, TAKE_K
 from cdcore.algorithms._schedule import block_bounds
 from tests.graphs import BRIDGED, HALVES, TRIANGLES, cycle, graphs, reweighted, with_nodes
 
@@ -32,9 +33,38 @@ def large():
     return reweighted(graph, np.random.default_rng(0).uniform(0.5, 2, graph.n_edges))
 
 
+def call(method, graph, k, **options):
+    """Call a method, with ``k`` if it would otherwise have to estimate one."""
+    return method(graph, k, **options) if method.__name__ in SPECTRAL else method(graph, **options)
+
+
 @every_method
 def test_threads_agree_on_a_large_weighted_graph(method, large):
-    assert method(large, threads=1) == method(large, threads=2) == method(large, threads=8)
+    if method is cdcore.girvan_newman:
+        large = cdcore.lfr(250, 0.3, average_degree=10)[0]
+    one, two, eight = (call(method, large, 20, threads=threads) for threads in (1, 2, 8))
+    assert one == two == eight
+
+
+@pytest.mark.parametrize("name", TAKE_K)
+@given(graph=graphs(), data=st.data())
+def test_k_gives_exactly_k_communities(name, graph, data):
+    k = data.draw(st.integers(1, graph.n_nodes))
+    assert getattr(cdcore, name)(graph, k).n_communities == k
+
+
+@pytest.mark.parametrize("name", TAKE_K)
+def test_k_out_of_range_is_refused(name):
+    for k in 0, 7:
+        with pytest.raises(ValueError, match="k must be between 1 and 6"):
+            getattr(cdcore, name)(BRIDGED, k)
+
+
+@pytest.mark.parametrize("name", TAKE_K)
+def test_an_isolated_node_does_not_use_up_k(name):
+    labels = getattr(cdcore, name)(with_nodes(TRIANGLES, 7), 2).labels
+    assert len({*labels[:3]}) == len({*labels[3:6]}) == 1
+    assert labels[0] != labels[3]
 
 
 @every_method
@@ -54,7 +84,10 @@ def test_scaling_the_weights_changes_nothing(schedule, method, graph, scale):
 @every_method
 def test_weights_of_any_range_work_together(method):
     edges = [(u, v, 1e-300 if u < 3 else 1e300) for u, v in TRIANGLES]
-    assert {0, 1, 2} in method(edges).communities
+    if method not in (cdcore.girvan_newman, cdcore.average_linkage, cdcore.spectral_modularity):
+        assert {0, 1, 2} in call(method, edges, 2).communities
+    else:  # to modularity as a whole, the light triangle is nothing
+        assert {3, 4, 5} in call(method, edges, 2).communities
 
 
 @every_method
@@ -89,6 +122,8 @@ def test_any_kind_of_seed_works(method):
 @seeded_methods
 def test_the_seed_alone_decides(method):
     graph = cdcore.Graph(cycle(300))
+    if method.__name__ in SPECTRAL:
+        method = partial(method, k=12)
     assert method(graph, seed=3) == method(graph, seed=np.int64(3))
     assert method(graph, seed=3) != method(graph, seed=2**32 + 3)
     assert method(graph, seed=None) != method(graph, seed=None)
@@ -125,7 +160,7 @@ def test_a_bad_weight_names_its_edge(method, weight):
 
 @every_method
 def test_disconnected_graphs(method):
-    found = method(with_nodes(TRIANGLES, 7))
+    found = call(method, with_nodes(TRIANGLES, 7), 3)
     assert found.communities == [*HALVES, {6}]
     assert found.modularity == pytest.approx(0.5)
 
@@ -150,23 +185,24 @@ def test_results_pickle(method):
 
 @every_method
 def test_threads_may_call_at_once(method):
-    graph, _ = cdcore.lfr(3000, 0.5)
+    graph, _ = cdcore.lfr(200 if method is cdcore.girvan_newman else 3000, 0.5)
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(method, [graph] * 8)) == [method(graph)] * 8
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
-def test_a_forked_child_can_use_threads(large):
-    expected = cdcore.dlpa(large, threads=2)
+@pytest.mark.parametrize("method", [cdcore.dlpa, partial(cdcore.normalized_cut, k=5)])
+def test_a_forked_child_can_use_threads(method, large):
+    expected = method(large, threads=2)
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(cdcore.dlpa, (large,), {"threads": 2}).get(60) == expected
+        assert pool.apply_async(method, (large,), {"threads": 2}).get(60) == expected
 
 
 @every_method
 def test_progress_goes_only_where_it_is_asked_for(method, capsys):
     updates = []
-    assert method(BRIDGED, progress=updates.append) == method(BRIDGED)
+    assert call(method, BRIDGED, 2, progress=updates.append) == call(method, BRIDGED, 2)
     assert updates
     assert all(update.total is None or update.done <= update.total for update in updates)
     assert capsys.readouterr() == ("", "")

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from cdcore.algorithms import METHODS
+from cdcore.experiments import fast_methods
 
 
 def test_the_table_shows_what_the_csv_holds(run):
@@ -21,7 +21,7 @@ def test_every_method_and_mu_fits_the_terminal(run, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     _, out, _ = run("benchmark", "--nodes", 500, "--runs", 1)
     rows = [line for line in out.splitlines() if line.startswith("0.")]
-    assert "".join(rows).count("±") == 3 * 15 * len(METHODS)
+    assert "".join(rows).count("±") == 3 * 15 * len(fast_methods(5000))
     assert max(map(len, rows)) <= columns
     assert "…" not in out
 

@@ -3,7 +3,7 @@ from importlib.metadata import version
 
 import pytest
 
-from cdcore.algorithms import METHODS
+from cdcore.algorithms import METHODS, TAKE_K
 from tests.graphs import TRIANGLES, data_path
 
 EDGES = "".join(f"{u} {v}\n" for u, v in TRIANGLES)
@@ -29,6 +29,11 @@ def test_each_method_writes_rows_that_serve_as_truth(run, write, tmp_path, metho
     assert (facts["Modularity"], facts["NMI"], facts["Sizes"]) == ("0.5000", "1.0000", "3 3")
 
 
+@pytest.mark.parametrize("method", TAKE_K)
+def test_k(run, write, method):
+    assert facts_in(run("detect", write(EDGES), "-m", method, "-k", 3)[1])["Communities"] == "3"
+
+
 def test_folding_is_reported(run, write):
     assert "folded from directed input" in run("detect", write("1 2\n2 1\n2 3"))[1]
 
@@ -46,6 +51,8 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(run, failure, write)
         (EDGES, ["--method", "magic"], "no method 'magic'; choose from dlpa"),
         (EDGES, ["--truth", "club"], "neither a file nor a node attribute"),
         (EDGES, ["--threads", "0"], "--threads"),
+        (EDGES, ["-m", "lpa", "-k", "2"], "lpa chooses its own number"),
+        (EDGES, ["-m", "ratio_cut", "-k", "7"], "k must be between 1 and 6"),
         (EDGES, ["--bogus"], "--bogus"),
         (EDGES, ["-o", "graph.txt"], "will not be overwritten"),
         (EDGES, ["-o", "absent/out.csv"], "no folder absent"),

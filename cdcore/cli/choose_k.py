@@ -1,0 +1,39 @@
+"""``cdcore choose-k``."""
+
+import sys
+from typing import Annotated, Literal
+
+from typer import Option
+
+import cdcore
+from cdcore.cli.display import print_facts, print_table
+from cdcore.cli.options import Seed, Threads
+from cdcore.cli.source import Source, describe, with_source
+
+CURVES = {"bethe_hessian": "Eigenvalue", "radius": "Squared radius"}
+ROWS_AROUND = 10
+
+
+@with_source
+def choose_k(
+    source: Source,
+    method: Annotated[
+        Literal["bethe_hessian", "radius"], Option("--method", "-m", help="How to estimate.")
+    ] = "bethe_hessian",
+    max_k: Annotated[int | None, Option(min=1, help="The largest number to consider.")] = None,
+    seed: Seed = 0,
+    threads: Threads = None,
+) -> None:
+    """Estimate the number of communities of the graph in a file."""
+    graph = source.read()
+    k, _, curve = cdcore.choose_k(
+        graph, method=method, max_k=max_k, seed=seed, threads=threads, progress=sys.stderr.isatty()
+    )
+    print_facts({"Graph": describe(graph), "Method": method, "k": f"{k:,}"})
+    if shown := range(max(k - ROWS_AROUND, 1), min(k + ROWS_AROUND, len(curve)) + 1):
+        columns = {
+            "k": [f"{each:,}" for each in shown],
+            CURVES[method]: [f"{curve[each - 1]:z.4g}" for each in shown],
+            " ": ["[bold]chosen" if each == k else "" for each in shown],
+        }
+        print_table("", columns)

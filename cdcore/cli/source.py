@@ -1,0 +1,107 @@
+"""The graph file of a verb: the options that say how to read it, and its known communities."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import cdcore
+from cdcore._wording import count
+from cdcore.cli.options import naming_options
+
+if TYPE_CHECKING:
+    from cdcore._types import Names
+
+AS_OPTIONS = {
+    r"\bheader=True\b": "--header",
+    r"\bheader=False\b": "--no-header",
+    r"\b(encoding|format|separator|decimal|comments)=": r"--\1 ",
+}
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, and how to read it."""
+
+    file: Annotated[Path, Argument(help="An edge list, GML or METIS file, gzipped or not.")]
+    format: Annotated[str | None, Option(help="edgelist, gml or metis.")] = None
+    weight: Annotated[str, Option(help="The column or attribute with the weights.")] = "weight"
+    unweighted: Annotated[bool, Option("--unweighted", help="Ignore weights.")] = False
+    repeats: Annotated[Literal["auto", "sum"], Option(help="sum counts repeated edges.")] = "auto"
+    encoding: Annotated[str, Option(help="The text's encoding.")] = "utf-8"
+    header: Annotated[bool | None, Option(help="Whether the first row names columns.")] = None
+    separator: Annotated[str | None, Option(help="The character between fields.")] = None
+    decimal: Annotated[str | None, Option(help="The decimal mark of the weights.")] = None
+    comments: Annotated[str | None, Option(help="The characters that start a comment.")] = None
+
+    def read(self) -> "cdcore.Graph":
+        """Read the graph."""
+        with naming_options(AS_OPTIONS):
+            return cdcore.read(
+                self.file,
+                format=self.format,
+                weight=None if self.unweighted else self.weight,
+                repeats=self.repeats,
+                encoding=self.encoding,
+                header=self.header,
+                separator="\t" if self.separator == r"\t" else self.separator,
+                decimal=self.decimal,
+                comments=self.comments,
+            )
+
+    def read_truth(self, name: str | None, graph: "cdcore.Graph") -> "Names | None":
+        """Return the labels in a node attribute or a file, if one is named."""
+        if name is None:
+            return None
+        if name in graph.node_attributes:
+            labels = graph.node_attributes[name]
+            for node, label in zip(graph.nodes.tolist(), labels.tolist(), strict=True):
+                if label is None:
+                    raise ValueError(f"node {node!r} has no attribute {name!r}")
+            return labels
+        if not Path(name).exists():
+            has = ", ".join(graph.node_attributes) or "none"
+            raise ValueError(
+                f"--truth {name} is neither a file nor a node attribute (it has {has})"
+            )
+        with naming_options(AS_OPTIONS):
+            return cdcore.read_labels(name, graph, encoding=self.encoding, comments=self.comments)
+
+
+def with_source(verb: Callable[..., None]) -> Callable[..., None]:
+    """Turn a verb's first parameter, a `Source`, into an argument and options for Typer."""
+    shared = inspect.signature(Source).parameters
+    own = list(inspect.signature(verb).parameters.values())[1:]
+
+    def command(**options: Any) -> None:
+        verb(Source(**{name: options.pop(name) for name in shared}), **options)
+
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    command.__name__, command.__doc__ = verb.__name__, verb.__doc__
+    command.__annotations__ = {each.name: each.annotation for each in parameters}
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return command
+
+
+def describe(graph: "cdcore.Graph") -> str:
+    """Say how a file was understood."""
+    words = [graph._summary()]
+    if not graph.is_weighted:
+        words.append("unweighted")
+    if graph._parts.n_repeats:
+        words.append(f"{count(graph._parts.n_repeats, 'repeated edge')} merged")
+    if graph._parts.ignored:
+        words.append(f"ignoring {' and '.join(map(repr, graph._parts.ignored))}")
+    return ", ".join(words)
+
+
+def score_against(truth: "Names | None", found: "cdcore.Partition") -> dict[str, float]:
+    """Return a partition's modularity, and its agreement with any known communities."""
+    scores = {"Modularity": found.modularity}
+    if truth is not None:
+        measures = {"NMI": cdcore.nmi, "ARI": cdcore.ari, "Accuracy": cdcore.accuracy}
+        scores |= {name: measure(truth, found) for name, measure in measures.items()}
+    return scores

@@ -1,0 +1,110 @@
+import igraph
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from threadpoolctl import threadpool_info
+
+import cdcore
+from cdcore._spectra import lanczos, solver, subspace
+from cdcore.algorithms import SPECTRAL
+from tests.graphs import BRIDGED, cycle, graphs, random_graph, reweighted, star
+from tests.reference.classic import spectral_matrix
+
+every_matrix = pytest.mark.parametrize("method", SPECTRAL)
+every_solver = pytest.mark.parametrize("solver", ["auto", "eigsh"])
+
+
+def wide_weights():
+    graph = cdcore.Graph(igraph.Graph.Lattice([25, 20], circular=False))
+    return reweighted(graph, np.random.default_rng(0).lognormal(0, 5, graph.n_edges))
+
+
+HARD = {
+    "cube": lambda: igraph.Graph.Hypercube(10),
+    "torus": lambda: igraph.Graph.Lattice([24, 24]),
+    "ring of cliques": lambda: nx.ring_of_cliques(40, 8),
+    "clique": lambda: igraph.Graph.Full(300),
+    "bipartite": lambda: igraph.Graph.Full_Bipartite(100, 200),
+    "star": lambda: star(500),
+    "path": lambda: cycle(1000)[:-1],
+    "hubs": lambda: nx.barabasi_albert_graph(800, 2, seed=0),
+    "wide weights": wide_weights,
+}
+
+
+def check(graph, k, method, **options):
+    matrix = spectral_matrix(graph, method)
+    expected = np.linalg.eigvalsh(matrix)
+    size = np.abs(expected).max() or 1
+    vectors, values = cdcore.spectral_embedding(
+        graph, k, method=method, scale_rows=False, **options
+    )
+    expected = expected[::-1] if method == "spectral_modularity" else expected
+    assert values == pytest.approx(expected[:k], abs=1e-9 * size)
+    assert np.abs(matrix @ vectors - vectors * values).max() < 1e-6 * size
+    assert np.abs(vectors.T @ vectors - np.eye(k)).max() < 1e-6
+
+
+@every_matrix
+@given(graph=graphs(), data=st.data())
+def test_small_graphs_equal_a_dense_solver(method, graph, data):
+    check(graph, data.draw(st.integers(1, graph.n_nodes)), method)
+
+
+@every_matrix
+@every_solver
+@settings(max_examples=settings().max_examples // 5)
+@given(
+    graph=st.builds(
+        random_graph,
+        st.integers(0, 2**32),
+        st.integers(solver.SMALL + 20, 300),
+        st.sampled_from([9, 6, 3]),
+        st.sampled_from([None, "real"]),
+        st.booleans(),
+    ),
+    k=st.integers(1, 22),
+)
+def test_larger_graphs_equal_a_dense_solver(method, solver, graph, k):
+    check(graph, k, method, solver=solver)
+
+
+@every_matrix
+@every_solver
+@pytest.mark.parametrize("shape", HARD)
+@pytest.mark.parametrize("k", [2, 14])
+def test_repeated_and_close_eigenvalues(method, solver, shape, k):
+    check(cdcore.Graph(HARD[shape]()), k, method, solver=solver)
+
+
+def test_rows_are_scaled_as_the_methods_scale_them():
+    graph = random_graph(0, 30, 9, "real", loops=True)
+    degrees = (graph.to_scipy().sum(axis=1) + graph.to_scipy().diagonal())[:, None]
+    vectors = cdcore.spectral_embedding(graph, 3).vectors
+    assert vectors.T @ (degrees * vectors) == pytest.approx(np.eye(3))
+    vectors = cdcore.spectral_embedding(graph, 3, method="spectral_modularity").vectors
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1)
+
+
+@every_solver
+def test_an_unconverged_solve_is_an_error(monkeypatch, solver):
+    monkeypatch.setattr(subspace, "MAX_ROUNDS", 1)
+    monkeypatch.setattr(lanczos, "MAX_RESTARTS", 1)
+    with pytest.raises(RuntimeError, match="did not converge"):
+        cdcore.spectral_modularity(cycle(2000), 3, solver=solver)
+
+
+def test_blas_gets_its_threads_back():
+    before = threadpool_info()
+    cdcore.normalized_cut(BRIDGED, 2)
+    assert threadpool_info() == before
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"method": "x"}, "no spectral method"), ({"solver": "x"}, "solver")]
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(ValueError, match=message):
+        cdcore.spectral_embedding(BRIDGED, 2, **options)

@@ -1,0 +1,48 @@
+from cdcore.algorithms import METHODS
+from tests.graphs import BRIDGED, cycle, data_path, star
+
+
+def text_of(edges):
+    return "".join(f"{u} {v}\n" for u, v in edges)
+
+
+def rows_in(output):
+    rows = [line.split() for line in output.splitlines() if line]
+    return {name: cells for name, *cells in rows if name in METHODS}
+
+
+def test_football(run):
+    status, out, _ = run(
+        "compare", data_path("football/football.gml"), "--truth", "value", "-k", 12
+    )
+    rows = rows_in(out)
+    assert (status, tuple(rows)) == (0, METHODS)
+    assert rows["girvan_newman"][:5] == ["12", "0.5973", "0.9214", "0.8845", "0.9043"]
+
+
+def test_a_slow_method_is_named_and_left_out(run, write):
+    _, out, _ = run("compare", write(text_of(cycle(10_000))), "-k", 1)
+    assert "could take minutes: girvan_newman" in out
+    assert len(rows_in(out)) == len(METHODS) - 1
+
+
+def test_chosen_methods_and_reading_options(run, write):
+    path = write("a b\n" + text_of(BRIDGED))
+    _, out, _ = run("compare", path, "--header", "-m", "girvan_newman,dlpa")
+    assert [cells[:2] for cells in rows_in(out).values()] == [["2", "0.3571"]] * 2
+
+
+def test_one_failure_leaves_the_other_results(run, write):
+    _, out, _ = run("compare", write(text_of(star(500_000))), "-m", "average_linkage,lpa")
+    assert rows_in(out)["lpa"][0] == "1"
+    assert "average_linkage failed" in out
+
+
+def test_k_is_checked_before_any_method_runs(failure, write):
+    assert "-k must be between 1 and 6" in failure("compare", write(text_of(BRIDGED)), "-k", 7)
+
+
+def test_choose_k(run):
+    status, out, _ = run("choose-k", data_path("polbooks/polbooks.gml"), "--method", "radius")
+    assert status == 0
+    assert [line.split()[0] for line in out.splitlines() if "chosen" in line] == ["3"]
