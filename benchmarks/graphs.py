@@ -22,6 +22,7 @@ REAL = [
     "cond-mat-2003", "road-luxembourg", "com-dblp",
 ]  # fmt: skip
 TINY = ["karate", "football", "jazz"]
+GRIDS = {"grid": 200, "small grid": 80, "tiny grid": 20}
 OTHER = ["15 neighbours", "grid"]
 
 # igraph's own generator is quicker than its default, which calls back into Python.
@@ -38,8 +39,15 @@ def load(name):
     if name == "road-luxembourg":
         path = data_path("road-luxembourg/road-luxembourg-osm.mtx.gz")
         return cdcore.Graph(scipy.io.mmread(path, spmatrix=False)), None
-    if name == "grid":
-        return cdcore.Graph(igraph.Graph.Lattice([200, 200], circular=False)), None
+    if name == "part of the roads":
+        roads = as_igraph("road-luxembourg")[0]
+        return cdcore.Graph(roads.subgraph(roads.bfs(0)[0][:10_000])), None
+    if name in GRIDS:
+        return cdcore.Graph(igraph.Graph.Lattice([GRIDS[name]] * 2, circular=False)), None
+    if name == "tree":
+        return cdcore.Graph(igraph.Graph.Tree(5000, 3)), None
+    if name == "LFR-500":
+        return cdcore.lfr(500, 0.3, average_degree=10)
     points, truth = make_blobs(20_000, n_features=5, centers=30, random_state=0)
     matrix = kneighbors_graph(points, 15, mode="distance")
     matrix.data = np.exp(-matrix.data)

@@ -12,9 +12,10 @@ import pytest
 
 import cdcore
 from benchmarks.graphs import LFR, load
-from cdcore.algorithms import METHODS
+from cdcore.algorithms import CLASSIC, METHODS
 
 BYTES_PER_EDGE = {"dlpa": "64", "greedy_modularity": ""}
+SCALABLE = [name for name in METHODS if name not in CLASSIC]
 
 
 def test_graph_memory(measure):
@@ -42,7 +43,7 @@ print((status("VmHWM") - before) / graph.n_edges)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SCALABLE)
 def test_peak_memory(measure, method):
     data = pickle.dumps(load("LFR-1M")[0])
     peak = float(subprocess.check_output([sys.executable, "-c", PEAK, method], input=data))
@@ -51,16 +52,36 @@ def test_peak_memory(measure, method):
     )
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize(
+    "graph", ["cdcore.lfr(10**6, 0.4)[0]", "cdcore.Graph(kronsum(*[eye_array(1000, k=1)] * 2))"]
+)
+def test_normalized_cut_on_a_million_nodes(measure, graph):
+    program = f"""
+import re, time, cdcore
+from scipy.sparse import eye_array, kronsum
+graph, start = {graph}, time.perf_counter()
+cdcore.normalized_cut(graph, 20)
+peak = int(re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]) * 1024
+print(f"{{time.perf_counter() - start:.0f}} s, {{peak / 1e9:.2f}} GB for the process", end="")
+"""
+    figure = subprocess.check_output([sys.executable, "-c", program], text=True)
+    measure("normalized_cut, k = 20", "LFR-1M" if "lfr" in graph else "grid of 1M", figure, "2 GB")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs interval timers")
-@pytest.mark.parametrize("name", [*METHODS, "lfr", "Graph"])
+@pytest.mark.parametrize("name", [*SCALABLE, "lfr", "Graph", "edge_betweenness", "normalized_cut"])
 def test_wait_for_ctrl_c(measure, name):
     """Signals arrive every 10 ms; the longest gap between their handlers is the longest wait."""
     graph, _ = load("LFR-1M")
     arguments = {"lfr": LFR["LFR-1M"], "Graph": (graph.to_scipy(),)}.get(name, (graph,))
+    options = {"edge_betweenness": {"samples": 32}, "normalized_cut": {"k": 4}}.get(name, {})
+    function = getattr(cdcore, name)
     heard = [time.perf_counter()]
     previous = signal.signal(signal.SIGALRM, lambda *_: heard.append(time.perf_counter()))
     signal.setitimer(signal.ITIMER_REAL, 0.01, 0.01)
-    getattr(cdcore, name)(*arguments)
+    function(*arguments, **options)
     signal.setitimer(signal.ITIMER_REAL, 0)
     signal.signal(signal.SIGALRM, previous)
     wait = np.diff([*heard, time.perf_counter()]).max()
