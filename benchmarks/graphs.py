@@ -3,6 +3,7 @@
 from functools import cache
 
 import igraph
+import networkit
 import numpy as np
 import scipy.io
 from sklearn.datasets import make_blobs
@@ -48,7 +49,9 @@ def load(name):
         return cdcore.Graph(igraph.Graph.Tree(5000, 3)), None
     if name == "LFR-500":
         return cdcore.lfr(500, 0.3, average_degree=10)
-    points, truth = make_blobs(20_000, n_features=5, centers=30, random_state=0)
+    points, truth = make_blobs(
+        100_000 if "100k" in name else 20_000, n_features=5, centers=30, random_state=0
+    )
     matrix = kneighbors_graph(points, 15, mode="distance")
     matrix.data = np.exp(-matrix.data)
     return cdcore.Graph(matrix), truth
@@ -60,3 +63,12 @@ def as_igraph(name):
     graph, _ = load(name)
     weights = graph.edge_weights().tolist() if graph.is_weighted else None
     return igraph.Graph(graph.n_nodes, graph.edges().tolist()), weights
+
+
+@cache
+def as_networkit(name):
+    """Return NetworKit's copy of a graph."""
+    graph, _ = load(name)
+    ends = tuple(graph.edges().T.astype(np.int64, order="C"))
+    data = (graph.edge_weights(), ends) if graph.is_weighted else ends
+    return networkit.GraphFromCoo(data, graph.n_nodes, weighted=graph.is_weighted)

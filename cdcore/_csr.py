@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -113,4 +115,8 @@ class Csr:
         blocks = runner.split(arcs_before)
         workers = runner.workers(lambda: Contractor(self, labels, members, starts), len(blocks))
         neighbors, weights = zip(*runner.map(rows, workers, blocks), strict=True)
-        return Csr(offsets.cumsum(), np.concatenate(neighbors), np.concatenate(weights), loops)
+        return Csr(offsets.cumsum(), _joined(neighbors), _joined(weights), loops)
+
+
+def _joined(parts: tuple[NDArray[Any], ...]) -> NDArray[Any]:
+    return parts[0] if len(parts) == 1 else np.concatenate(parts)

@@ -48,13 +48,19 @@ cdef inline bint run_batch(
 ) except -1 nogil:
     """Add the flows from some sources. If a batch does not suit, add none and return False."""
     cdef bint suits = spread(batch, block, sources, n_sources, work_done)
-    cdef Py_ssize_t start, stop = batch.n_stops
+    cdef Py_ssize_t n_links, start, stop = batch.n_stops
     while suits and stop:
         start = max(stop - CHUNK, 0)
         retreat(batch, block, start, stop)
-        pulse(work_done, batch.stops[stop].first_link - batch.stops[start].first_link)
+        n_links = batch.stops[stop].first_link - batch.stops[start].first_link
+        pulse(work_done, LANES * (CHUNK + n_links))
         stop = start
-    memset(batch.values, 0, batch.n_stops * LANES * sizeof(double))
+    stop = batch.n_stops
+    while stop:
+        start = max(stop - CHUNK, 0)
+        memset(batch.values + start * LANES, 0, (stop - start) * LANES * sizeof(double))
+        pulse(work_done, LANES * CHUNK)
+        stop = start
     return suits
 
 
@@ -89,7 +95,7 @@ cdef inline bint spread(
             return False
         while start < level_stop:
             advance(batch, block, start, min(start + CHUNK, level_stop), level_stop)
-            pulse(work_done, batch.n_links - batch.stops[start].first_link)
+            pulse(work_done, LANES * (CHUNK + batch.n_links - batch.stops[start].first_link))
             start = min(start + CHUNK, level_stop)
     batch.stops[batch.n_stops].first_link = batch.n_links
     return batch.total < 1e280

@@ -90,7 +90,7 @@ cdef class Divider:
                     self.edge_of[arc] = self.edge_of[unnumbered[other]] = n_edges
                     unnumbered[other] += 1
                     n_edges += 1
-                pulse(&self.work_done, row_length(&self.rows, node))
+                pulse(&self.work_done, 8 * row_length(&self.rows, node))
 
     def blocks(self, const node_t[::1] roots):
         """Return the blocks of the components that hold these nodes, one in each."""
@@ -119,6 +119,7 @@ cdef class Divider:
             arc = visit.next_arc
             if arc < self.rows.offsets[node + 1]:
                 visit.next_arc += 1
+                pulse(&self.work_done, 8)
                 if self.is_removed[self.edge_of[arc]]:
                     continue
                 self.n_arcs += 1
@@ -134,7 +135,6 @@ cdef class Divider:
             elif node == root:
                 return lowest
             else:
-                pulse(&self.work_done, row_length(&self.rows, node))
                 depth = self.leave(node, root, depth)
                 node = visit.parent
                 visit = &self.visits[node]
@@ -216,7 +216,7 @@ cdef class Divider:
                         self.visits[other].place = tail
                         self.stack[tail] = other
                         tail += 1
-                pulse(&self.work_done, row_length(&self.rows, node))
+                pulse(&self.work_done, 8 * row_length(&self.rows, node))
         return 0
 
     cdef inline bint joins(self, arc_t arc, node_t block) noexcept nogil:
@@ -242,7 +242,7 @@ cdef class Divider:
                     edges[stop] = self.edge_of[arc]
                     stop += 1
             offsets[place + 1] = stop
-            pulse(&self.work_done, row_length(&self.rows, node))
+            pulse(&self.work_done, 8 * row_length(&self.rows, node))
         for place in range(size):
             for arc in range(offsets[place], offsets[place + 1]):
                 if neighbors[arc] == size:

@@ -3,7 +3,7 @@
 from libc.stdint cimport int64_t
 
 from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, row_length, rows_of, weight_of
-from runtime cimport pulse, scratch
+from runtime cimport data_of, pulse, scratch
 from tally cimport tally_add
 
 import numpy as np
@@ -12,15 +12,19 @@ cdef enum:
     BATCH = 256
 
 
-def group_by_label(graph, const node_t[::1] labels, node_t n_labels):
-    """Sort nodes by label. Returns them, each label's start, and the arcs before each label."""
+def group_by_label(graph, const node_t[::1] labels, node_t n_labels, order=None):
+    """Sort nodes by label, and then by any order.
+
+    Returns them, each label's start, and the arcs before each label.
+    """
     cdef Rows rows = rows_of(graph)
+    cdef const node_t* visits = <node_t*> data_of(order, sizeof(node_t))
     members_array = np.empty(rows.n_nodes, np.int32)
     starts_array = np.zeros(<Py_ssize_t> n_labels + 2, np.int32)
     arcs_array = np.zeros(<Py_ssize_t> n_labels + 1, np.int64)
     cdef node_t[::1] members = members_array, starts = starts_array
     cdef arc_t[::1] arcs = arcs_array
-    cdef Py_ssize_t node, label
+    cdef Py_ssize_t i, node, label
     with nogil:
         # Counts sit two places on, so that the fill below leaves each start where it belongs.
         for node in range(rows.n_nodes):
@@ -30,7 +34,8 @@ def group_by_label(graph, const node_t[::1] labels, node_t n_labels):
         for label in range(n_labels):
             starts[label + 2] += starts[label + 1]
             arcs[label + 1] += arcs[label]
-        for node in range(rows.n_nodes):
+        for i in range(rows.n_nodes):
+            node = visits[i] if visits else i
             label = labels[node]
             members[starts[label + 1]] = node
             starts[label + 1] += 1

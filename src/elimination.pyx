@@ -12,7 +12,7 @@ from hashing cimport hash_of
 from lanes cimport vectorised
 from panel cimport Line, add, clear, gather, scale, scatter
 from rows cimport Rows, arc_t, node_t, rows_of, weight_of
-from runtime cimport pulse, scratch
+from runtime cimport data_of, pulse, scratch
 from tally cimport tally_add
 
 import numpy as np
@@ -58,7 +58,7 @@ cdef class Factors:
         cdef list memory = []
         self.order, self.rank = order, order.argsort().astype(np.int32)
         self.offsets, self.first = np.zeros((2, rows.n_nodes + 1), np.int64)
-        self.others, self.shares = np.empty(0, np.int32), np.empty(0)
+        self.others, self.shares = np.empty_like(graph.neighbors), np.empty(len(graph.neighbors))
         self.inverse_pivots = np.zeros(rows.n_nodes)
         self.edges = <Edge*> scratch(memory, len(graph.neighbors) // 2 + 1, sizeof(Edge))
         self.star = <Neighbor*> scratch(memory, rows.n_nodes, sizeof(Neighbor))
@@ -112,8 +112,8 @@ cdef class Factors:
         cdef arc_t i, start = self.offsets[step]
         if start + size > self.others.shape[0]:
             with gil:
-                self.others = np.resize(self.others, 2 * (start + size))
-                self.shares = np.resize(self.shares, 2 * (start + size))
+                self.others = np.resize(self.others, 5 * (start + size) // 4)
+                self.shares = np.resize(self.shares, 5 * (start + size) // 4)
         for i in range(size):
             self.others[start + i] = self.star[i].node
             self.shares[start + i] = self.star[i].weight / self.star[0].from_here
@@ -137,12 +137,12 @@ cdef class Factors:
             self.join(star[i].node, star[low].node, star[i].weight * (rest / star[0].from_here))
 
     def solve(
-        self, const double[:, :] source, double[:, :] target, const double[::1] roots, double lift
+        self, const double[:, :] source, double[:, :] target, const double[::1] roots, double lift,
+        spare,
     ):
         """Apply about the inverse of L / outer(roots, roots), whose eigenvalue 0 is now `lift`."""
-        cdef list memory = []
         cdef node_t node, stop, start = 0, last = self.order.shape[0] - 1
-        cdef Line* panel = <Line*> scratch(memory, last + 1, sizeof(Line))
+        cdef Line* panel = <Line*> data_of(spare, 1)
         cdef double mass = np.dot(roots, roots)
         cdef int64_t work_done = 0
         cdef Line along  # the part in the direction of `roots`, which L knows nothing of

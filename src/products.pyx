@@ -10,7 +10,7 @@ from libc.stdint cimport int64_t
 from lanes cimport vectorised
 from panel cimport COLUMNS, Line, add, clear, gather, scale, scatter
 from rows cimport Rows, arc_t, node_t, prefetch, rows_of
-from runtime cimport pulse, scratch
+from runtime cimport data_of, pulse, scratch
 
 PANEL_WIDTH = COLUMNS
 
@@ -32,6 +32,7 @@ cdef struct Step:
 cdef class Multiplier:
     """One thread's scratch space for a `cdcore._spectra.matrix.Matrix`."""
 
+    cdef readonly object spare  # room for a panel, which others may use between calls
     cdef object graph
     cdef list memory
     cdef Rows rows
@@ -48,6 +49,7 @@ cdef class Multiplier:
         self.memory = []
         self.step.current = <Line*> scratch(self.memory, self.rows.n_nodes, sizeof(Line))
         self.step.previous = <Line*> scratch(self.memory, self.rows.n_nodes, sizeof(Line))
+        self.spare = self.memory[0][<char*> self.step.current - <char*> data_of(self.memory[0], 1):]
 
     def apply(self, const double[:, :] source, double[:, :] target, const double[:, ::1] factors):
         """For each row (a, b, c) of `factors`, step from x to a M x + b x + c (the x before)."""

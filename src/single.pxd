@@ -58,7 +58,8 @@ cdef inline int run_single(
     paths[source].count = 1
     for i in range(n_steps):
         add_paths(&paths[search.steps[i].head], &paths[search.steps[i].tail])
-    pulse(work_done, n_steps)
+        if i % 1024 == 0:
+            pulse(work_done, 4 * 1024)
     for i in reversed(range(n_steps)):
         step = search.steps[i]
         flow = paths[step.tail].count / paths[step.head].count * paths[step.head].flow
@@ -66,6 +67,8 @@ cdef inline int run_single(
             flow = ldexp(flow, paths[step.tail].scale - paths[step.head].scale)
         paths[step.tail].flow += flow
         block.flows[step.arc] += flow
+        if i % 1024 == 0:
+            pulse(work_done, 8 * 1024)
     return 0
 
 

@@ -4,5 +4,6 @@ from cdcore._types import Reals
 PANEL_WIDTH: int
 
 class Multiplier:
+    spare: object
     def __init__(self, matrix: Matrix) -> None: ...
     def apply(self, source: Reals, target: Reals, factors: Reals) -> None: ...

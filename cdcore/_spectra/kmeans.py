@@ -52,11 +52,12 @@ def cluster_rows(
         for first in range(0, len(starts), WAVE):
             models += runner.map(fit, threads, starts[first : first + WAVE])
             runner.report("k-means", len(models), len(starts))
-            least = min(model.inertia_ for model in models) * (1 + 1e-9)
-            best = [model for model in models if model.inertia_ <= least]
-            if not thorough and best[0] is models[0] and len(best) > CONFIRMED:
+            inertias = np.array([model.inertia_ for model in models])
+            best = int(np.argmax(inertias <= inertias.min() * (1 + 1e-9)))
+            alike = inertias <= inertias.min() * (1 + 1e-3)
+            if not thorough and alike[0] and alike.sum() > CONFIRMED:
                 break
-    return _fill_empty(best[0].labels_, k)
+    return _fill_empty(models[best].labels_, k)
 
 
 def pivoted_start(vectors: Reals) -> Positions:

@@ -59,7 +59,7 @@ def solve_by_lanczos(
     if found is None and matrix.is_laplacian:
         shift = INVERSE_SHIFT * extent.size
         shifted = _operator(lambda vector: products.times(vector) + shift * vector, n_nodes)
-        guide = _operator(Preconditioner(matrix, random, runner, shift).times, n_nodes)
+        guide = _operator(Preconditioner(products, random, shift).times, n_nodes)
         found = search(lambda vector: cg(shifted, vector, rtol=1e-13, M=guide)[0], PATIENCE)
     if found is None:
         raise not_converged("eigsh", count)

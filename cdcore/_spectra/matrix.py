@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from cdcore._kernels.elimination import Factors
 from cdcore._kernels.products import PANEL_WIDTH, Multiplier
 from cdcore._runner import Runner
 from cdcore._types import Reals
-
-Worker = TypeVar("Worker")
 
 ONE_PRODUCT = np.array([[1.0, 0.0, 0.0]])
 
@@ -60,33 +57,34 @@ class Products:
     """Multiplies blocks of column vectors by a matrix, a panel of columns to a thread."""
 
     def __init__(self, matrix: Matrix, width: int, runner: Runner) -> None:
-        self._runner = runner
+        self.matrix, self._runner = matrix, runner
         n_panels = -(-width // PANEL_WIDTH)
         n_threads = runner.threads_for(8 * n_panels * len(matrix.graph.neighbors))
         self._workers = runner.workers(lambda: Multiplier(matrix), min(n_panels, n_threads))
 
     def apply(self, source: Reals, target: Reals, factors: Reals = ONE_PRODUCT) -> Reals:
         """Write the product, or the end of a three-term recurrence, to ``target``."""
-
-        def run(worker: Multiplier, panel: slice) -> None:
-            worker.apply(source[:, panel], target[:, panel], factors)
-
-        _for_each_panel(run, self._workers, source, self._runner)
-        return target
+        return self.by_panels(lambda worker, x, y: worker.apply(x, y, factors), source, target)
 
     def times(self, vector: Reals) -> Reals:
         """Return the product with one vector."""
         return self.apply(vector.reshape(-1, 1), np.empty((len(vector), 1)))[:, 0]
 
+    def by_panels(
+        self, run: Callable[[Multiplier, Reals, Reals], None], source: Reals, target: Reals
+    ) -> Reals:
+        """Run a kernel from each panel of ``source`` to that of ``target``, which is returned."""
+        cuts = [np.s_[:, i : i + PANEL_WIDTH] for i in range(0, source.shape[1], PANEL_WIDTH)]
+        self._runner.map(lambda each, cut: run(each, source[cut], target[cut]), self._workers, cuts)
+        return target
+
 
 class Preconditioner:
     """An approximate inverse of a Laplacian, however long its paths or uneven its degrees."""
 
-    def __init__(
-        self, matrix: Matrix, random: np.random.Generator, runner: Runner, shift: float = 0.0
-    ) -> None:
+    def __init__(self, products: Products, random: np.random.Generator, shift: float = 0.0) -> None:
         """``shift`` is added to the matrix's diagonal. Without any, rounding errors would swell."""
-        graph, self._matrix, self._runner = matrix.graph, matrix, runner
+        self._products, matrix, graph = products, products.matrix, products.matrix.graph
         self._roots = 1 / matrix.scales
         order = np.argsort(np.diff(graph.offsets) + random.random(graph.n_nodes)).astype(np.int32)
         slack = max(shift, 1e-14 * matrix.diagonal.max()) * self._roots**2
@@ -95,21 +93,11 @@ class Preconditioner:
     def apply(self, source: Reals, target: Reals) -> Reals:
         """Write the product to ``target``."""
 
-        def run(_: object, panel: slice) -> None:
-            self._factors.solve(source[:, panel], target[:, panel], self._roots, self._matrix.lift)
+        def solve(worker: Multiplier, x: Reals, y: Reals) -> None:
+            self._factors.solve(x, y, self._roots, self._products.matrix.lift, worker.spare)
 
-        _for_each_panel(
-            run, range(self._runner.threads_for(16 * source.size)), source, self._runner
-        )
-        return target
+        return self._products.by_panels(solve, source, target)
 
     def times(self, vector: Reals) -> Reals:
         """Return the product with one vector."""
         return self.apply(vector.reshape(-1, 1), np.empty((len(vector), 1)))[:, 0]
-
-
-def _for_each_panel(
-    run: Callable[[Worker, slice], None], workers: Sequence[Worker], block: Reals, runner: Runner
-) -> None:
-    starts = range(0, block.shape[1], PANEL_WIDTH)
-    runner.map(run, workers, [slice(start, start + PANEL_WIDTH) for start in starts])

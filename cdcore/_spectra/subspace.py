@@ -69,7 +69,7 @@ def _chebyshev(degree: int, cut: float, high: float) -> Reals:
 
 def _descend(block: "_Block") -> bool:
     """Search along the preconditioned residuals and the last steps (LOBPCG; Knyazev 2001)."""
-    inverse = Preconditioner(block.matrix, block.random, block.runner)
+    inverse = Preconditioner(block.products, block.random)
     width, count = block.width, block.count
     block.widen(3 * width)
     for _ in range(MAX_ROUNDS):
@@ -106,12 +106,11 @@ class _Block:
 
     def widen(self, n_columns: int) -> None:
         """Make room for more directions, and keep the vectors and their residuals."""
-        shape = len(self.basis), n_columns
-        basis, self.basis = self.basis, np.zeros(shape)
-        self.basis[:, : self.width] = basis
-        del basis
-        images, self.images = self.images, np.empty(shape)
-        self.images[:, : self.width] = images
+        shape, width = (len(self.basis), n_columns), self.width
+        basis = np.zeros(shape)
+        basis[:, :width], basis[:, width : 2 * width] = self.basis, self.images
+        self.basis, self.images = basis, np.empty(shape)  # now the old arrays are freed
+        self.images[:, :width] = basis[:, width : 2 * width]
 
     def project(self) -> bool:
         """Take the best vectors in the basis's span (Rayleigh-Ritz). Returns whether they will do.

@@ -92,13 +92,13 @@ class Sweeps(Generic[Rule]):
         """The labels after the last sweep."""
         return (self._replicas[0].catch_up() if self._replicas else self.mover).labels
 
-    def until_quiet(self, max_sweeps: int = MAX_SWEEPS) -> Positions:
-        """Revisit the nodes with a changed neighbour until there are none; return the labels."""
+    def until_quiet(self, max_sweeps: int = MAX_SWEEPS, few: int = 0) -> Positions:
+        """Revisit the nodes with a changed neighbour until few move; return the labels."""
         if not self.count and len(self._bounds) > 2:
             # Nearly every node moves at first, and on a large graph each flag misses the cache.
             self._sweep(wake=False)
             self.due.fill(True)
-        while self.count < max_sweeps and self._sweep(wake=True):
+        while self.count < max_sweeps and self._sweep(wake=True) > few:
             pass
         return self.labels
 
