@@ -1,5 +1,6 @@
 from . import experiments as experiments
 from ._runner import Progress as Progress
+from .algorithms.automatic import detect as detect
 from .algorithms.betweenness import edge_betweenness as edge_betweenness
 from .algorithms.choice import Choice as Choice
 from .algorithms.choice import choose_k as choose_k
@@ -9,6 +10,8 @@ from .algorithms.embedding import Embedding as Embedding
 from .algorithms.embedding import spectral_embedding as spectral_embedding
 from .algorithms.greedy import greedy_modularity as greedy_modularity
 from .algorithms.linkage import average_linkage as average_linkage
+from .algorithms.multilevel import leiden as leiden
+from .algorithms.multilevel import louvain as louvain
 from .algorithms.propagation import lhlc as lhlc
 from .algorithms.propagation import lpa as lpa
 from .algorithms.propagation import lpam as lpam

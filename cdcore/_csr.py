@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,6 +10,8 @@ from cdcore._kernels.labels import find_pieces, label_weights
 from cdcore._kernels.matrices import weighted_degrees
 from cdcore._runner import Runner
 from cdcore._types import Integers, Positions, Reals
+
+NODE_WORK = 8  # in arcs
 
 
 class Csr:
@@ -24,20 +24,27 @@ class Csr:
     __slots__ = ("degrees", "loops", "n_nodes", "neighbors", "offsets", "volume", "weights")
 
     def __init__(
-        self, offsets: Integers, neighbors: Positions, weights: Reals | None, loops: Reals | None
+        self,
+        offsets: Integers,
+        neighbors: Positions,
+        weights: Reals | None,
+        loops: Reals | None,
+        degrees: Reals | None = None,
     ) -> None:
         self.n_nodes = len(offsets) - 1
         self.offsets = offsets
         self.neighbors = neighbors
         self.weights = weights
         self.loops = loops
-        if weights is None:
-            self.degrees = (offsets[1:] - offsets[:-1]).astype(np.float64)
-        else:
-            self.degrees = weighted_degrees(offsets, weights)
-        if loops is not None:
-            self.degrees += 2 * loops
-        self.volume = float(self.degrees.sum())
+        if degrees is None:
+            if weights is None:
+                degrees = (offsets[1:] - offsets[:-1]).astype(np.float64)
+            else:
+                degrees = weighted_degrees(offsets, weights)
+            if loops is not None:
+                degrees += 2 * loops
+        self.degrees = degrees
+        self.volume = float(degrees.sum())
 
     def with_weights(self, weights: Reals, loops: Reals | None = None) -> Csr:
         """Return the same edges with other weights."""
@@ -90,11 +97,12 @@ class Csr:
         """
         pieces = labels.copy()
         # Each task passes over all nodes, so there is only one for each thread.
-        n_tasks = runner.threads_for(len(self.neighbors))
+        n_tasks = runner.threads_for(len(self.neighbors) + NODE_WORK * self.n_nodes // 2)
         if n_tasks == 1:
             find_pieces(self, labels, doubtful, 0, self.n_nodes, pieces)
             return pieces
-        cuts = [self.n_nodes * task // n_tasks for task in range(n_tasks + 1)]
+        sample = np.sort(labels[:: -(-self.n_nodes // 1024)])
+        cuts = [0, *sample[np.arange(1, n_tasks) * len(sample) // n_tasks].tolist(), self.n_nodes]
         runner.map(
             lambda _, task: find_pieces(self, labels, doubtful, cuts[task], cuts[task + 1], pieces),
             range(n_tasks),
@@ -105,18 +113,29 @@ class Csr:
     def contract(self, labels: Positions, n_labels: int, runner: Runner) -> Csr:
         """Return the graph of the labels, with the weight inside each as its self-loop."""
         members, starts, arcs_before = group_by_label(self, labels, n_labels)
-        offsets, loops = np.zeros(n_labels + 1, np.int64), np.empty(n_labels)
+        offsets, sums = np.zeros(n_labels + 1, np.int64), np.zeros((2, n_labels))
+        blocks = runner.split(arcs_before + NODE_WORK * starts[:-1].astype(np.int64))
+        workers = runner.workers(lambda: Contractor(self, labels, members, starts), len(blocks))
+
+        def room_for(start: int, stop: int) -> int:
+            return min(int(arcs_before[stop] - arcs_before[start]), (stop - start) * n_labels)
 
         def rows(contractor: Contractor, block: tuple[int, int]) -> tuple[Positions, Reals]:
-            start, stop = block
-            room = min(arcs_before[stop] - arcs_before[start], (stop - start) * n_labels)
-            return contractor.contract(start, stop, room, offsets[1:], loops)
+            return contractor.contract(*block, room_for(*block), offsets[1:], sums)
 
-        blocks = runner.split(arcs_before)
-        workers = runner.workers(lambda: Contractor(self, labels, members, starts), len(blocks))
-        neighbors, weights = zip(*runner.map(rows, workers, blocks), strict=True)
-        return Csr(offsets.cumsum(), _joined(neighbors), _joined(weights), loops)
+        if len(blocks) == 1:
+            neighbors, weights = rows(workers[0], blocks[0])
+        else:
+            # Each part is copied while others are still being built. Unused room is never touched.
+            room, n_arcs = room_for(0, n_labels), 0
+            neighbors, weights = np.empty(room, np.int32), np.empty(room)
 
+            def append(part: tuple[Positions, Reals]) -> None:
+                nonlocal n_arcs
+                place = slice(n_arcs, n_arcs + len(part[0]))
+                neighbors[place], weights[place] = part
+                n_arcs = place.stop
 
-def _joined(parts: tuple[NDArray[Any], ...]) -> NDArray[Any]:
-    return parts[0] if len(parts) == 1 else np.concatenate(parts)
+            runner.collect(rows, workers, blocks, append)
+            neighbors, weights = neighbors[:n_arcs], weights[:n_arcs]
+        return Csr(offsets.cumsum(), neighbors, weights, sums[1], sums[0])

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from cdcore._inputs import to_parts
 from cdcore._inputs.edges import from_arrays
 from cdcore._inputs.parts import Parts, Repeats, check_repeats
-from cdcore._inputs.scaling import prepare_rows
+from cdcore._inputs.scaling import prepare_rows, top_weight
 from cdcore._types import Names, Positions, Reals, frozen
 from cdcore._wording import count
 
@@ -151,6 +151,12 @@ class Graph:
             shape=(self.n_nodes, self.n_nodes),
         )
         return matrix if loops is None else matrix + diags_array(loops, format="csr")
+
+    def _weight_unit(self) -> float:
+        """Return the caller's weight for an edge that weighs 1 to the kernels."""
+        if self._parts.weights is self._csr.weights:
+            return 1.0
+        return top_weight(self._parts) / top_weight(self._csr)
 
     def _sources(self) -> Positions:
         return np.repeat(self._csr.singletons(), np.diff(self._parts.offsets))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Set
-from itertools import chain, islice
-from typing import TYPE_CHECKING, Any, TypeAlias
+from itertools import accumulate, chain, islice
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -12,7 +12,7 @@ from numpy.typing import DTypeLike, NDArray
 from cdcore._csr import Csr
 from cdcore._inputs import is_instance
 from cdcore._inputs.names import as_names, locate, sort_names
-from cdcore._kernels.labels import number_by_size
+from cdcore._kernels.labels import intersect, number_by_size
 from cdcore._types import Integers, Names, Positions, frozen
 from cdcore._wording import count
 from cdcore.graph import Graph, GraphLike, as_graph
@@ -47,28 +47,47 @@ class Partition:
     {'a': 1, 'b': 1, 'c': 0, 'd': 0, 'e': 0}
     """
 
-    __slots__ = ("_dendrogram", "_labels", "_modularity", "_nodes", "_sizes")
+    __slots__ = (
+        "_dendrogram",
+        "_labels",
+        "_levels",
+        "_modularity",
+        "_nodes",
+        "_resolution",
+        "_sizes",
+    )
 
     def __init__(self, graph: GraphLike, labels: LabelsLike) -> None:
         graph = as_graph(graph)
-        self._fill(graph, label_codes(labels, graph.nodes, "the graph"), None)
+        self._fill(graph, label_codes(labels, graph.nodes, "the graph"))
 
     @classmethod
     def _of(
-        cls, graph: Graph, labels: Positions, dendrogram: Dendrogram | None = None
+        cls,
+        graph: Graph,
+        labels: Positions,
+        dendrogram: Dendrogram | None = None,
+        *,
+        resolution: float | None = None,
+        steps: list[Positions] | None = None,
     ) -> Partition:
-        """Wrap a kernel's labels, which need no checks."""
+        """Wrap a kernel's labels, which need no checks. ``steps`` map each level to the next."""
         self = cls.__new__(cls)
-        self._fill(graph, labels, dendrogram)
+        self._fill(graph, labels)
+        self._dendrogram, self._resolution = dendrogram, resolution
+        if steps:
+            self._levels = _Steps(graph, steps)
         return self
 
-    def _fill(self, graph: Graph, labels: Positions, dendrogram: Dendrogram | None) -> None:
+    def _fill(self, graph: Graph, labels: Positions) -> None:
         self._nodes = graph.nodes
         labels, sizes = number_by_size(labels)
         self._labels, self._sizes = frozen(labels), frozen(sizes)
-        self._dendrogram = dendrogram
-        # The score takes a pass over the edges, so the rows stand in for it until it is asked for.
+        self._dendrogram: Dendrogram | None = None
+        self._resolution: float | None = None
+        # These take passes over the graph, which stands in for them until they are asked for.
         self._modularity: float | Csr = graph._csr
+        self._levels: tuple[Partition, ...] | _Steps = ()
 
     @property
     def labels(self) -> Positions:
@@ -104,6 +123,19 @@ class Partition:
         return self._dendrogram
 
     @property
+    def resolution(self) -> float | None:
+        """The resolution at which `louvain`, `leiden` or `detect` found this, or else None."""
+        return self._resolution
+
+    @property
+    def levels(self) -> tuple[Partition, ...]:
+        """Nested partitions from the finest to this one. Only multilevel methods give several."""
+        levels = self._levels
+        if isinstance(levels, _Steps):
+            self._levels = levels = levels.finer_than(self)
+        return (*levels, self)
+
+    @property
     def communities(self) -> list[set[Any]]:
         """The node names in each community, as a new list of sets."""
         names = iter(self.nodes[self._labels.argsort(kind="stable")].tolist())
@@ -137,10 +169,11 @@ class Partition:
         return hash(self._labels.tobytes())
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._nodes, self._labels, self._sizes, self.modularity, self._dendrogram
+        arrays = self._nodes, self._labels, self._sizes
+        return *arrays, self.modularity, self._dendrogram, self._resolution, self.levels[:-1]
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
-        *arrays, self._modularity, self._dendrogram = state
+        *arrays, self._modularity, self._dendrogram, self._resolution, self._levels = state
         self._nodes, self._labels, self._sizes = map(frozen, arrays)
 
     def __repr__(self) -> str:
@@ -148,6 +181,23 @@ class Partition:
             f"<Partition: {count(self.n_communities, 'community', 'communities')} of "
             f"{count(len(self), 'node')}, modularity {self.modularity:.4f}>"
         )
+
+
+class _Steps(NamedTuple):
+    """For each level of a multilevel method, each node's node in the next."""
+
+    graph: Graph
+    parents: list[Positions]
+
+    def finer_than(self, result: Partition) -> tuple[Partition, ...]:
+        """Return the levels' groups, cut where nodes later moved apart, and each level once."""
+        levels = [result]
+        groups = accumulate(self.parents[:-1], lambda labels, parents: parents.take(labels))
+        for labels in reversed(list(groups)):
+            labels, n_labels = intersect(labels, levels[-1].labels)
+            if levels[-1].n_communities < n_labels < len(labels):
+                levels.append(Partition._of(self.graph, labels, resolution=result.resolution))
+        return tuple(levels[:0:-1])
 
 
 def split_labels(labels: LabelsLike) -> tuple[Names | None, Names]:

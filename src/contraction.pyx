@@ -1,15 +1,16 @@
 """Contracting a graph: each label becomes a node, and the edges between two labels add up."""
 
+cimport cython
 from libc.stdint cimport int64_t
 
-from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, row_length, rows_of, weight_of
+from rows cimport Rows, arc_t, node_t, prefetch, prefetch_row, row_length, rows_of
 from runtime cimport data_of, pulse, scratch
 from tally cimport tally_add
 
 import numpy as np
 
 cdef enum:
-    BATCH = 256
+    BATCH = 512
 
 
 def group_by_label(graph, const node_t[::1] labels, node_t n_labels, order=None):
@@ -42,6 +43,7 @@ def group_by_label(graph, const node_t[::1] labels, node_t n_labels, order=None)
     return members_array, starts_array, arcs_array
 
 
+@cython.final
 cdef class Contractor:
     """One thread's tally, for building rows of the contracted graph."""
 
@@ -51,7 +53,9 @@ cdef class Contractor:
     cdef const node_t[::1] labels, members, starts
     cdef double* totals
     cdef node_t* touched
-    cdef arc_t* leaving
+    cdef node_t* targets  # of the arcs that leave
+    cdef double* weights
+    cdef int64_t work_done
 
     def __init__(self, graph, labels, members, starts):
         self.graph = graph
@@ -62,66 +66,83 @@ cdef class Contractor:
         self.memory = []
         self.totals = <double*> scratch(self.memory, len(starts), sizeof(double))
         self.touched = <node_t*> scratch(self.memory, len(starts), sizeof(node_t))
-        self.leaving = <arc_t*> scratch(self.memory, graph.n_nodes + BATCH, sizeof(arc_t))
+        self.targets = <node_t*> scratch(self.memory, 2 * BATCH, sizeof(node_t))
+        self.weights = <double*> scratch(self.memory, 2 * BATCH, sizeof(double))
 
     def contract(
-        self, node_t start, node_t stop, arc_t room, arc_t[::1] lengths, double[::1] loops
+        self, node_t start, node_t stop, arc_t room, arc_t[::1] lengths, double[:, ::1] sums
     ):
         """Return the neighbours and weights of a range of labels, which have at most `room` arcs.
 
-        Fills in their `lengths` and `loops`. The rows are not sorted.
+        Fills in their `lengths`, their degrees in `sums[0]` and their loops in `sums[1]`. The rows
+        are not sorted.
         """
         neighbors_array = np.empty(room, np.int32)
         weights_array = np.empty(room)
         cdef node_t[::1] neighbors = neighbors_array
         cdef double[::1] weights = weights_array
-        cdef int64_t work_done = 0
+        cdef double* totals = self.totals
         cdef node_t label, other
         cdef arc_t n_arcs = 0
-        cdef Py_ssize_t i
+        cdef Py_ssize_t i, length
         cdef double inside
         with nogil:
             for label in range(start, stop):
-                lengths[label] = self.gather(label, &inside, &work_done)
-                for i in range(lengths[label]):
+                length = lengths[label] = self.gather(label, &sums[0, label])
+                inside = sums[0, label]
+                for i in range(length):
                     other = neighbors[n_arcs] = self.touched[i]
-                    weights[n_arcs] = self.totals[other]
-                    inside -= self.totals[other]
-                    self.totals[other] = 0
+                    weights[n_arcs] = totals[other]
+                    inside -= totals[other]
+                    totals[other] = 0
                     n_arcs += 1
-                loops[label] = max(inside / 2, 0.0)
+                sums[1, label] = max(inside / 2, 0.0)
         return neighbors_array[:n_arcs], weights_array[:n_arcs]
 
-    cdef Py_ssize_t gather(self, node_t label, double* degree, int64_t* work_done) except -1 nogil:
+    cdef inline Py_ssize_t gather(self, node_t label, double* degree) except -1 nogil:
         """Tally the other labels next to a label's members, and sum the members' degrees.
 
         Most arcs stay inside. Adding those to one total would make each wait for the last, so the
         arcs that leave are first picked out, a batch at a time.
         """
-        cdef Rows rows = self.rows
+        cdef const Rows* rows = &self.rows
         cdef const node_t* labels = &self.labels[0]
-        cdef arc_t* leaving = self.leaving
-        cdef Py_ssize_t i, j, n_leaving = 0, n_touched = 0, stop = self.starts[label + 1]
-        cdef node_t node
-        cdef arc_t arc
-        degree[0] = 0
-        for i in range(self.starts[label], stop):
+        cdef const node_t* neighbors = rows.neighbors
+        cdef const double* weights = rows.weights
+        cdef node_t* targets = self.targets
+        cdef Py_ssize_t i, n_leaving = 0, n_touched = 0
+        cdef arc_t arc, start, stop
+        cdef node_t node, other
+        cdef double total = 0
+        for i in range(self.starts[label], self.starts[label + 1]):
             if i + 8 < rows.n_nodes:
                 prefetch(rows.offsets + self.members[i + 8])
                 prefetch(rows.degrees + self.members[i + 8])
-                prefetch_row(&rows, self.members[i + 4])
+                prefetch_row(rows, self.members[i + 4])
             node = self.members[i]
-            degree[0] += rows.degrees[node]
-            for arc in range(rows.offsets[node], rows.offsets[node + 1]):
-                leaving[n_leaving] = arc
-                n_leaving += labels[rows.neighbors[arc]] != label
-            if n_leaving >= BATCH or i + 1 == stop:
-                for j in range(n_leaving):
-                    arc = leaving[j]
-                    n_touched = tally_add(
-                        self.totals, self.touched, n_touched,
-                        labels[rows.neighbors[arc]], weight_of(&rows, arc),
-                    )
-                n_leaving = 0
-            pulse(work_done, row_length(&rows, node))
+            total += rows.degrees[node]
+            stop = rows.offsets[node]
+            while stop < rows.offsets[node + 1]:
+                start, stop = stop, min(stop + BATCH, rows.offsets[node + 1])
+                for arc in range(start, stop):
+                    other = targets[n_leaving] = labels[neighbors[arc]]
+                    if weights:
+                        self.weights[n_leaving] = weights[arc]
+                    n_leaving += other != label
+                if n_leaving >= BATCH:
+                    n_touched, n_leaving = self.add_up(n_leaving, n_touched), 0
+            pulse(&self.work_done, 1 + row_length(rows, node))
+        degree[0] = total
+        return self.add_up(n_leaving, n_touched)
+
+    cdef inline Py_ssize_t add_up(self, Py_ssize_t n_leaving, Py_ssize_t n_touched) noexcept nogil:
+        cdef const double* weights = self.weights if self.rows.weights else NULL
+        cdef const node_t* targets = self.targets
+        cdef double* totals = self.totals
+        cdef node_t* touched = self.touched
+        cdef Py_ssize_t i
+        for i in range(n_leaving):
+            n_touched = tally_add(
+                totals, touched, n_touched, targets[i], weights[i] if weights else 1.0
+            )
         return n_touched

@@ -20,9 +20,32 @@ def number_by_first_node(const node_t[::1] labels):
         for node in range(labels.shape[0]):
             seen = count_when_seen[labels[node]]
             count += seen == 0
-            seen = seen if seen else count
+            seen |= count & -(seen == 0)
             count_when_seen[labels[node]] = seen
             numbers[node] = seen - 1
+    return result, count
+
+
+def intersect(const node_t[::1] one, const node_t[::1] other):
+    """Number the pairs of labels that occur. Returns each node's number, and how many there are."""
+    cdef Py_ssize_t n_nodes = one.shape[0]
+    result = np.empty(n_nodes, np.int32)
+    cdef node_t[::1] numbers = result
+    cdef node_t[:, ::1] lists = np.full((3, n_nodes + 1), -1, np.int32)
+    cdef node_t* first = &lists[0, 0]   # node with each label of `one`
+    cdef node_t* after = &lists[1, 0]   # each node, the next with its label
+    cdef node_t* latest = &lists[2, 0]  # number given to each label of `other`
+    cdef node_t node, label, start, count = 0
+    with nogil:
+        for node in reversed(range(n_nodes)):
+            after[node], first[one[node]] = first[one[node]], node
+        for label in range(n_nodes):
+            node, start = first[label], count
+            while node >= 0:
+                if latest[other[node]] < start:
+                    latest[other[node]] = count
+                    count += 1
+                numbers[node], node = latest[other[node]], after[node]
     return result, count
 
 
@@ -96,6 +119,48 @@ def find_pieces(
             remaining[label] -= tail
             for head in range(tail):
                 pieces[queue[head]] = root
+
+
+def find_borders(graph, const node_t[::1] labels, const uint8_t[::1] candidates):
+    """Flag the candidates that have a neighbour with another label."""
+    cdef Rows rows = rows_of(graph)
+    result = np.zeros(rows.n_nodes, np.uint8)
+    cdef uint8_t[::1] flags = result
+    cdef int64_t work_done = 0
+    cdef node_t node
+    cdef arc_t arc
+    with nogil:
+        for node in range(rows.n_nodes):
+            if candidates[node]:
+                for arc in range(rows.offsets[node], rows.offsets[node + 1]):
+                    if labels[rows.neighbors[arc]] != labels[node]:
+                        flags[node] = True
+                        break
+                pulse(&work_done, row_length(&rows, node))
+    return result
+
+
+def crossing_edges(graph, const node_t[::1] labels):
+    """Return the two labels of each edge between labels, as two rows, and any weights."""
+    cdef Rows rows = rows_of(graph)
+    cdef Py_ssize_t count = 0, room = len(graph.neighbors) // 2 + 1
+    ends_array, weights_array = np.empty((2, room), np.int32), np.empty(room if rows.weights else 0)
+    cdef node_t[:, ::1] ends = ends_array
+    cdef double[::1] weights = weights_array
+    cdef int64_t work_done = 0
+    cdef node_t node, label, other
+    cdef arc_t arc
+    with nogil:
+        for node in range(rows.n_nodes):
+            label = labels[node]
+            for arc in range(rows.offsets[node], rows.offsets[node + 1]):
+                other = labels[rows.neighbors[arc]]
+                ends[0, count], ends[1, count] = label, other
+                if rows.weights:
+                    weights[count] = rows.weights[arc]
+                count += label < other
+            pulse(&work_done, row_length(&rows, node))
+    return ends_array[:, :count], weights_array[:count] if rows.weights else None
 
 
 def label_weights(graph, const node_t[::1] labels, node_t n_labels):

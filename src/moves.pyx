@@ -5,16 +5,17 @@ integers, so a move can be undone without a trace, and moves apply in any order 
 """
 
 cimport cython
-from libc.stdint cimport int64_t, uint8_t, uint32_t, uint64_t
+from libc.stdint cimport int64_t, uint8_t, uint64_t
 
-from hashing cimport hash_of
+from hashing cimport below, hash_of
 from rows cimport Rows, arc_t, loop_of, node_t, only_if, prefetch, prefetch_row, row_length, rows_of
 from runtime cimport data_of, scratch
-from vote cimport Count, Score, Share, Vote, gather, has_majority, pick, slot_t
+from vote cimport (
+    ALONE, WHOLE, Count, Mass, Score, Share, Vote, break_ties, gather, has_majority, penalty_for,
+    pick, slot_t,
+)
 
 import numpy as np
-
-cdef double WHOLE = 2.0 ** 61  # the score of a node's whole weight
 
 cdef enum:
     LOOKAHEAD = 4  # nodes between a prefetch and its use
@@ -160,9 +161,8 @@ cdef class Mover:
         vote.unit = unit
         vote.bonus = 0
         vote.touched = self.touched
-        vote.scramble = 0x9E3779B1U if self.seeded else 1
-        vote.unscramble = 0x0E8B2F51U if self.seeded else 1
-        vote.salt = <uint32_t> hash_of(key, node) if self.seeded else 0xFFFFFFFFU
+        vote.price, vote.may_leave = 0, False
+        break_ties(&vote, self.seeded, hash_of(key, node))
         return vote
 
     cdef bint choose(self, Move* move, uint64_t key) noexcept nogil:
@@ -174,13 +174,21 @@ cdef class Mover:
         self.label_of[move.node], move.label = move.label, self.label_of[move.node]
 
 
-cdef inline bint elect(const Vote* vote, slot_t* slots, Move* move, int64_t* credit) noexcept nogil:
-    """Hold a vote, first trying the short cut while it mostly works. It never changes a result."""
-    if credit[0] > 0 or move.node % 16 == 0:
+cdef inline bint is_safe(
+    const Vote* vote, const slot_t* slots, node_t node, int64_t* credit
+) noexcept nogil:
+    """Try the short cut past a vote, while it mostly works. It never changes a result."""
+    if credit[0] > 0 or node % 16 == 0:
         if has_majority(vote, slots):
             credit[0] = min(credit[0] + 2, 32)
-            return False
+            return True
         credit[0] = max(credit[0] - 1, -8)
+    return False
+
+
+cdef inline bint elect(const Vote* vote, slot_t* slots, Move* move, int64_t* credit) noexcept nogil:
+    if is_safe(vote, slots, move.node, credit):
+        return False
     gather(vote, slots)
     move.label = pick(vote, slots)
     return move.label != vote.own
@@ -222,44 +230,141 @@ cdef class MajorityMover(Mover):
         self.is_deserted[move.label] = True
 
 
-@cython.final
-cdef class ModularityMover(Mover):
-    """Scores a label by N_vl - resolution * k_v * K_l / 2m, with v left out of K_l.
+cdef class QualityMover(Mover):
+    """What the rules with a null model share. A self-loop goes with its node, so it has no vote.
 
-    Divided by k_v, the second term is the same for every node: it is the label's penalty. A
-    self-loop goes wherever its node does, so it has no vote.
+    With a `level` (see `cdcore.algorithms._levels`), a node may also leave for an empty label,
+    pinned nodes stay, and no label grows past the level's `max_size`.
     """
 
-    cdef double resolution, whole, penalty_per_degree
+    cdef object level
+    cdef double resolution
+    cdef bint may_leave
+    cdef const uint8_t* pinned
+    cdef const double* sizes
+    cdef double* label_sizes  # NULL without a limit
+    cdef double max_size
 
-    def __init__(self, graph, labels, order, seed, double resolution=1.0):
-        super().__init__(graph, labels, order, seed)
-        self.slots = scratch(self.memory, self.rows.n_nodes, sizeof(Score))
-        self.resolution = resolution
-        self.whole = WHOLE / max(resolution, 1.0)
-        if self.rows.volume:
-            self.penalty_per_degree = self.whole * resolution / self.rows.volume
-        cdef node_t node
+    def __init__(self, graph, labels, order, seed, double resolution=1.0, level=None):
+        Mover.__init__(self, graph, labels, order, seed)
+        self.resolution, self.level, self.may_leave = resolution, level, level is not None
+        self.slots = scratch(self.memory, self.rows.n_nodes, max(sizeof(Score), sizeof(Mass)))
+        if level is not None:
+            self.pinned = <uint8_t*> data_of(level.pinned, 1)
+            self.sizes = <double*> data_of(level.sizes, sizeof(double))
+            if level.max_size is not None:
+                self.max_size = level.max_size
+                self.memory.append(np.bincount(labels, level.sizes, len(labels)))
+                self.label_sizes = <double*> data_of(self.memory[len(self.memory) - 1], 8)
         with nogil:
-            for node in range(self.rows.n_nodes):
-                (<Score*> self.slots)[self.label_of[node]].penalty += self.penalty_of(node)
+            self.weigh_labels()
 
     def copy(self):
-        return ModularityMover(self.graph, self.labels, self.order, self.seed, self.resolution)
+        return type(self)(
+            self.graph, self.labels, self.order, self.seed, self.resolution, self.level
+        )
+
+    cdef void weigh_labels(self) noexcept nogil:
+        pass
+
+    cdef bint is_empty(self, node_t label) noexcept nogil:
+        return True
+
+    @cython.final
+    cdef node_t empty_label(self, uint64_t key) noexcept nogil:
+        """A node that gains by leaving has company, so some label is empty."""
+        cdef uint64_t attempt = 0
+        while not self.is_empty(below(hash_of(key, attempt), self.rows.n_nodes)):
+            attempt += 1
+        return below(hash_of(key, attempt), self.rows.n_nodes)
+
+    @cython.final
+    cdef inline void carry_size(self, const Move* move) noexcept nogil:
+        if self.label_sizes:
+            self.label_sizes[move.label] += self.sizes[move.node]
+            self.label_sizes[self.label_of[move.node]] -= self.sizes[move.node]
+
+
+cdef inline bint elect_within_limits(
+    QualityMover mover, Vote* vote, slot_t* slots, Move* move
+) noexcept nogil:
+    cdef Py_ssize_t i
+    cdef node_t label
+    if mover.pinned and mover.pinned[move.node] or is_safe(vote, slots, move.node, &mover.credit):
+        return False
+    gather(vote, slots)
+    for i in range(vote.length if mover.label_sizes else 0):
+        label = vote.touched[i]
+        if label != vote.own and mover.label_sizes[label] + mover.sizes[move.node] > mover.max_size:
+            slots[label].total, vote.touched[i] = 0, vote.own
+    vote.may_leave = mover.may_leave
+    move.label = pick(vote, slots)
+    if move.label == ALONE:
+        move.label = mover.empty_label(hash_of(vote.salt, move.node))
+    return move.label != vote.own
+
+
+@cython.final
+cdef class ModularityMover(QualityMover):
+    """Scores a label by N_vl - resolution * k_v * K_l / 2m, with v left out of K_l.
+
+    Divided by k_v, the second term is the same for every node: it is the label's penalty.
+    """
+
+    cdef double whole, penalty_per_degree
+
+    cdef void weigh_labels(self) noexcept nogil:
+        cdef node_t node
+        self.whole = WHOLE / max(self.resolution, 1.0)
+        if self.rows.volume:
+            self.penalty_per_degree = self.whole * self.resolution / self.rows.volume
+        for node in range(self.rows.n_nodes):
+            (<Score*> self.slots)[self.label_of[node]].penalty += self.penalty_of(node)
 
     cdef inline int64_t penalty_of(self, node_t node) noexcept nogil:
-        return <int64_t> (self.rows.degrees[node] * self.penalty_per_degree)
+        return max(<int64_t> (self.rows.degrees[node] * self.penalty_per_degree), 1)
+
+    cdef bint is_empty(self, node_t label) noexcept nogil:
+        return (<Score*> self.slots)[label].penalty == 0
 
     cdef bint choose(self, Move* move, uint64_t key) noexcept nogil:
         cdef Vote vote = self.open_vote(move.node, key, self.whole / self.rows.degrees[move.node])
         vote.bonus = self.penalty_of(move.node)
-        return elect(&vote, <Score*> self.slots, move, &self.credit)
+        return elect_within_limits(self, &vote, <Score*> self.slots, move)
 
     cdef void exchange(self, Move* move) noexcept nogil:
         cdef Score* slots = <Score*> self.slots
+        self.carry_size(move)
         slots[move.label].penalty += self.penalty_of(move.node)
         Mover.exchange(self, move)
         slots[move.label].penalty -= self.penalty_of(move.node)
+
+
+@cython.final
+cdef class PottsMover(QualityMover):
+    """Scores a label by N_vl - resolution * n_v * n_l, where n counts original nodes, less v's."""
+
+    cdef void weigh_labels(self) noexcept nogil:
+        cdef node_t node
+        for node in range(self.rows.n_nodes):
+            (<Mass*> self.slots)[self.label_of[node]].mass += self.sizes[node]
+
+    cdef bint is_empty(self, node_t label) noexcept nogil:
+        return (<Mass*> self.slots)[label].mass == 0
+
+    cdef bint choose(self, Move* move, uint64_t key) noexcept nogil:
+        cdef Vote vote = self.open_vote(move.node, key, WHOLE / self.rows.degrees[move.node])
+        cdef double size = self.sizes[move.node], mass = (<Mass*> self.slots)[vote.own].mass
+        vote.price = min(self.resolution * size * vote.unit, 2 * WHOLE)
+        vote.bonus = penalty_for(&vote, mass) - penalty_for(&vote, mass - size)
+        return elect_within_limits(self, &vote, <Mass*> self.slots, move)
+
+    cdef void exchange(self, Move* move) noexcept nogil:
+        cdef Mass* slots = <Mass*> self.slots
+        self.carry_size(move)
+        slots[move.label].mass += self.sizes[move.node]
+        Mover.exchange(self, move)
+        slots[move.label].mass -= self.sizes[move.node]
 
 
 @cython.final

@@ -15,24 +15,28 @@ cdef enum:
     LENGTHS = 32  # longer rows count as one length
 
 
-def shuffle_blocks(const node_t[::1] bounds, const arc_t[::1] offsets, uint64_t seed):
+def shuffle_blocks(
+    const node_t[::1] bounds, const arc_t[::1] offsets, uint64_t seed, bint short_first=False
+):
     """Node positions in a random order between each bound and the next.
 
     Nodes are dealt into a few hands at random, and each hand is sorted by length of row. Loops
-    over rows then repeat their lengths, so the processor foresees where they end.
+    over rows then repeat their lengths, so the processor foresees where they end. With
+    `short_first`, the hands only order the rows of one length.
     """
     result = np.empty(bounds[bounds.shape[0] - 1], np.int32)
     cdef node_t[::1] order = result
     cdef uint8_t[::1] piles = np.empty(order.shape[0], np.uint8)
     cdef node_t[HANDS * LENGTHS] next_place
     cdef uint64_t key = hash_of(seed, 1)
-    cdef Py_ssize_t block, node, pile, place
+    cdef Py_ssize_t block, node, hand, pile, place
     with nogil:
         for block in range(bounds.shape[0] - 1):
             memset(next_place, 0, sizeof(next_place))
             for node in range(bounds[block], bounds[block + 1]):
                 pile = min(offsets[node + 1] - offsets[node], LENGTHS - 1)
-                pile += LENGTHS * below(hash_of(key, node), HANDS)
+                hand = below(hash_of(key, node), HANDS)
+                pile = pile * HANDS + hand if short_first else hand * LENGTHS + pile
                 piles[node] = <uint8_t> pile
                 next_place[pile] += 1
             place = bounds[block]

@@ -40,6 +40,13 @@ PUBLIC = {
     "original LFR": ("lfr/n10000_k15_mu0.3/network.dat.gz", "lfr/n10000_k15_mu0.3/community.dat"),
 }
 
+# The highest modularity that VieClus 1.3.1 found without weights, in 1 s (the first six) or 10 s.
+BEST_KNOWN = {
+    "karate": 0.419790, "dolphins": 0.528519, "polbooks": 0.527237, "football": 0.604570,
+    "jazz": 0.445144, "celegans": 0.451815, "power": 0.940955, "PGP": 0.886651,
+    "astro-ph": 0.744299, "as-22july06": 0.677795,
+}  # fmt: skip
+
 
 def data_path(name):
     if not (DATA / name).exists():

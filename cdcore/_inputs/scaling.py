@@ -16,6 +16,14 @@ def rounded(values: Reals) -> Reals:
     return result
 
 
+def top_weight(rows: Csr | Parts) -> float:
+    """Return the largest weight of an edge or a self-loop, or 1 without weights."""
+    if rows.weights is None:
+        return 1.0
+    groups = [rows.weights] if rows.loops is None else [rows.weights, rows.loops]
+    return max(float(each.max(initial=0)) for each in groups) or 1.0
+
+
 def prepare_rows(parts: Parts) -> tuple[Csr, Parts]:
     """Return the rows for the kernels, and the parts without weights that are all 1.
 

@@ -2,7 +2,7 @@ from cdcore._csr import Csr
 from cdcore._types import Integers, Positions, Reals
 
 def group_by_label(
-    graph: Csr, labels: Positions, n_labels: int
+    graph: Csr, labels: Positions, n_labels: int, order: Positions | None = ...
 ) -> tuple[Positions, Positions, Integers]: ...
 
 class Contractor:
@@ -10,5 +10,5 @@ class Contractor:
         self, graph: Csr, labels: Positions, members: Positions, starts: Positions
     ) -> None: ...
     def contract(
-        self, start: int, stop: int, room: int, lengths: Integers, loops: Reals
+        self, start: int, stop: int, room: int, lengths: Integers, sums: Reals
     ) -> tuple[Positions, Reals]: ...

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from cdcore._csr import Csr
 from cdcore._types import Positions, Reals
+from cdcore.algorithms._levels import Level
 
 class Mover:
     graph: Csr
@@ -24,7 +25,7 @@ class Mover:
 class MajorityMover(Mover):
     deserted: NDArray[np.uint8]
 
-class ModularityMover(Mover):
+class QualityMover(Mover):
     def __init__(
         self,
         graph: Csr,
@@ -32,7 +33,11 @@ class ModularityMover(Mover):
         order: Positions,
         seed: int | None,
         resolution: float = ...,
+        level: Level | None = ...,
     ) -> None: ...
+
+class ModularityMover(QualityMover): ...
+class PottsMover(QualityMover): ...
 
 class AttenuationMover(Mover):
     def __init__(

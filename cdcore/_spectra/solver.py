@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 
+from cdcore._memory import total_memory
 from cdcore._runner import Runner
 from cdcore._spectra.accuracy import Pairs
 from cdcore._spectra.lanczos import solve_by_lanczos
@@ -14,6 +15,7 @@ from cdcore._types import Reals
 
 SolverName: TypeAlias = Literal["auto", "eigsh"]
 
+BYTES_PER_ENTRY = 32  # in the copies that the solver and k-means hold at once
 SMALL = 160  # nodes; up to here a dense solver is quicker
 NODES_PER_VECTOR = 8  # and so it is with fewer
 QUICK = 600  # nodes; a larger dense solve would keep Ctrl-C waiting
@@ -34,6 +36,12 @@ class Solver:
 
     def lowest(self, matrix: Matrix, count: int) -> Pairs:
         """Return the lowest eigenvalues in ascending order, and their unit vectors as columns."""
+        needed = BYTES_PER_ENTRY * matrix.graph.n_nodes * count
+        if needed > 1e8 and needed > total_memory():
+            raise MemoryError(
+                f"{count:,} eigenvectors of {matrix.graph.n_nodes:,} nodes need over "
+                f"{needed / 1e9:,.0f} GB; give a smaller k, or choose another method"
+            )
         if matrix.graph.n_nodes > max(SMALL, NODES_PER_VECTOR * count):
             solve = solve_by_lanczos if self.name == "eigsh" else solve_in_blocks
             return solve(matrix, count, self.tolerance, self.random, self.runner)

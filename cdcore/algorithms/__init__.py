@@ -13,7 +13,8 @@ if TYPE_CHECKING:
 SPECTRAL = ("ratio_cut", "normalized_cut", "spectral_modularity")
 CLASSIC = ("girvan_newman", "average_linkage", *SPECTRAL)
 TAKE_K = ("greedy_modularity", *CLASSIC)
-METHODS = ("dlpa", "lpa", "lpam", "lpam_plus", "lhlc", "mlpa", *TAKE_K)
+PROPAGATION = ("dlpa", "lpa", "lpam", "lpam_plus", "lhlc", "mlpa")
+METHODS = ("detect", "leiden", "louvain", *PROPAGATION, *TAKE_K)
 """The name of each method, which is also its function's name in ``cdcore``."""
 
 

@@ -70,10 +70,18 @@ class _Replica:
 class Sweeps(Generic[Rule]):
     """Repeated sweeps of a mover's rule over its graph.
 
-    ``due`` flags the nodes that the next sweep visits: at first, all.
+    ``due`` flags the nodes that the next sweep visits: at first those given, for labels that have
+    mostly settled, or else all.
     """
 
-    def __init__(self, mover: Rule, bounds: Positions, seed: int, runner: Runner) -> None:
+    def __init__(
+        self,
+        mover: Rule,
+        bounds: Positions,
+        seed: int,
+        runner: Runner,
+        due: NDArray[np.uint8] | None = None,
+    ) -> None:
         self.mover = mover
         self._graph = mover.graph
         self._bounds = bounds
@@ -84,8 +92,9 @@ class Sweeps(Generic[Rule]):
         if len(bounds) > 2:
             self._ranges = list(pairwise([*bounds[:-1:BLOCKS_PER_CALL], bounds[-1]]))
         self.count = 0
+        self._is_cold = due is None
         self.due = np.empty(self._graph.n_nodes, np.uint8)
-        self.due.fill(True)
+        self.due[:] = True if due is None else due
 
     @property
     def labels(self) -> Positions:
@@ -94,7 +103,7 @@ class Sweeps(Generic[Rule]):
 
     def until_quiet(self, max_sweeps: int = MAX_SWEEPS, few: int = 0) -> Positions:
         """Revisit the nodes with a changed neighbour until few move; return the labels."""
-        if not self.count and len(self._bounds) > 2:
+        if not self.count and self._is_cold and len(self._bounds) > 2:
             # Nearly every node moves at first, and on a large graph each flag misses the cache.
             self._sweep(wake=False)
             self.due.fill(True)

@@ -6,6 +6,7 @@ import numpy as np
 
 from cdcore._components import find_fragments
 from cdcore._csr import Csr
+from cdcore._kernels.labels import number_by_size
 from cdcore._options import Seed, check_integer
 from cdcore._runner import ProgressOption
 from cdcore._spectra.accuracy import FOR_CLUSTERING
@@ -13,10 +14,11 @@ from cdcore._spectra.kmeans import centres_of, cluster_rows
 from cdcore._spectra.matrix import bethe_hessian
 from cdcore._spectra.solver import Solver
 from cdcore._types import Reals
+from cdcore.algorithms.automatic import fit_partition
 from cdcore.algorithms.embedding import assemble, find_spectrum, solving, unit_weights
 from cdcore.graph import GraphLike, as_graph
 
-ChoiceMethod: TypeAlias = Literal["bethe_hessian", "radius"]
+ChoiceMethod: TypeAlias = Literal["detect", "bethe_hessian", "radius"]
 
 FIRST_COUNT = 12  # eigenvalues of the Bethe Hessian; four times as many each time they do not do
 
@@ -32,7 +34,7 @@ class Choice(NamedTuple):
 def choose_k(
     graph: GraphLike,
     *,
-    method: ChoiceMethod = "bethe_hessian",
+    method: ChoiceMethod = "detect",
     max_k: int | None = None,
     seed: Seed = 0,
     threads: int | None = None,
@@ -47,6 +49,8 @@ def choose_k(
     graph
         Anything that `Graph` takes.
     method
+        ``"detect"`` counts the communities that `detect` finds. The curve is their sizes.
+
         ``"bethe_hessian"`` counts the negative eigenvalues of that matrix, which are the curve. It
         ignores weights.
 
@@ -54,7 +58,8 @@ def choose_k(
         is the mean over the nodes of their cluster's largest squared distance from its centre, and
         k is where its logarithm bends most. Three dimensions show only a few communities.
     max_k
-        The largest number to consider: by default 500, or 11 for ``"radius"``.
+        The largest number to consider: by default 500 for ``"bethe_hessian"``, and 11 for
+        ``"radius"``.
 
     References
     ----------
@@ -108,4 +113,14 @@ def _sharpest_bend(graph: Csr, max_k: int, solver: Solver) -> tuple[int, Reals]:
     return 2 + int(bends.argmax()) if len(bends) else max_k, curve
 
 
-_METHODS = {"bethe_hessian": (_count_negative, 500), "radius": (_sharpest_bend, 11)}
+def _count_detected(graph: Csr, max_k: int, solver: Solver) -> tuple[int, Reals]:
+    found, _ = fit_partition(graph, int(solver.random.integers(2**63)), solver.runner)
+    sizes = number_by_size(found.labels)[1]
+    return min(len(sizes), max_k), sizes.astype(np.float64)
+
+
+_METHODS = {
+    "detect": (_count_detected, 2**31),
+    "bethe_hessian": (_count_negative, 500),
+    "radius": (_sharpest_bend, 11),
+}

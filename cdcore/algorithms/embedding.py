@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from cdcore._csr import Csr
-from cdcore._inputs.scaling import rounded
+from cdcore._inputs.scaling import rounded, top_weight
 from cdcore._options import Seed, check_integer, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._spectra.accuracy import FOR_EMBEDDING, Pairs
@@ -79,7 +79,7 @@ def spectral_embedding(
     csr = unit_weights(graph._csr)
     with solving(solver, FOR_EMBEDDING, seed, threads, progress) as engine:
         values, vectors = assemble(find_spectrum(csr, k, method, engine), csr.n_nodes)
-    unit = float(graph.edge_weights().max(initial=0)) or 1.0
+    unit = top_weight(graph._parts)
     if scale_rows:
         vectors = scaled_rows(vectors, csr.degrees, method)
         if method == "normalized_cut":
@@ -102,7 +102,7 @@ def unit_weights(graph: Csr) -> Csr:
     """Scale the largest weight to 1, so that even among equal eigenvalues no scale matters."""
     if graph.weights is None:
         return graph
-    top = max(each.max(initial=0) for each in (graph.weights, graph.loops) if each is not None)
+    top = top_weight(graph)
     loops = None if graph.loops is None else rounded(graph.loops / top)
     return graph.with_weights(rounded(graph.weights / top), loops)
 

@@ -7,6 +7,7 @@ import numpy as np
 from cdcore._inputs.scaling import rounded
 from cdcore._kernels.chain import BYTES_PER_PAIR, Chain
 from cdcore._kernels.labels import labels_after
+from cdcore._memory import total_memory
 from cdcore._options import check_integer
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions
@@ -99,9 +100,7 @@ def _check_memory(graph: Graph, chain: Chain) -> None:
     at_most = min(float((degrees * (degrees + 1)).sum()), graph.n_nodes**2) / 2
     if at_most <= FEW_PAIRS:
         return
-    import psutil
-
-    memory, hub = psutil.virtual_memory().total, int(degrees.argmax())
+    memory, hub = total_memory(), int(degrees.argmax())
     limit, at_least = memory // BYTES_PER_PAIR, degrees[hub] * (degrees[hub] - 1) / 2
     if at_least > limit or (at_most > limit and chain.count_pairs(limit) > limit):
         raise MemoryError(

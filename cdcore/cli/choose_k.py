@@ -10,7 +10,7 @@ from cdcore.cli.display import print_facts, print_table
 from cdcore.cli.options import Seed, Threads
 from cdcore.cli.source import Source, describe, with_source
 
-CURVES = {"bethe_hessian": "Eigenvalue", "radius": "Squared radius"}
+CURVES = {"detect": "Size", "bethe_hessian": "Eigenvalue", "radius": "Squared radius"}
 ROWS_AROUND = 10
 
 
@@ -18,8 +18,9 @@ ROWS_AROUND = 10
 def choose_k(
     source: Source,
     method: Annotated[
-        Literal["bethe_hessian", "radius"], Option("--method", "-m", help="How to estimate.")
-    ] = "bethe_hessian",
+        Literal["detect", "bethe_hessian", "radius"],
+        Option("--method", "-m", help="How to estimate."),
+    ] = "detect",
     max_k: Annotated[int | None, Option(min=1, help="The largest number to consider.")] = None,
     seed: Seed = 0,
     threads: Threads = None,
@@ -33,7 +34,7 @@ def choose_k(
     if shown := range(max(k - ROWS_AROUND, 1), min(k + ROWS_AROUND, len(curve)) + 1):
         columns = {
             "k": [f"{each:,}" for each in shown],
-            CURVES[method]: [f"{curve[each - 1]:z.4g}" for each in shown],
+            CURVES[method]: [f"{curve[each - 1]:z.6g}" for each in shown],
             " ": ["[bold]chosen" if each == k else "" for each in shown],
         }
         print_table("", columns)

@@ -17,7 +17,7 @@ SIZES_SHOWN = 12
 @with_source
 def detect(
     source: Source,
-    method: Annotated[str, Option("--method", "-m", help=f"{', '.join(METHODS)}.")] = "dlpa",
+    method: Annotated[str, Option("--method", "-m", help=f"{', '.join(METHODS)}.")] = "detect",
     k: K = None,
     truth: Truth = None,
     output: Annotated[
@@ -47,6 +47,8 @@ def detect(
         "Communities": f"{found.n_communities:,}",
         "Sizes": _list_sizes(found.sizes.tolist()),
     }
+    if method == "detect":
+        facts["Resolution"] = f"{found.resolution:.3g}"
     facts |= {name: f"{score:z.4f}" for name, score in score_against(known, found).items()}
     if output is not None:
         write_labels(output, found)

@@ -98,6 +98,12 @@ def test_the_bethe_hessian_equals_a_dense_one():
     assert choice.curve == pytest.approx(values[: len(choice.curve)], abs=0.01)
 
 
+def test_a_k_that_cannot_fit_in_memory_is_refused():
+    nodes = np.arange(2_000_000)
+    with pytest.raises(MemoryError, match="199,999 eigenvectors of 2,000,000 nodes"):
+        cdcore.ratio_cut(cdcore.Graph.from_edges(nodes[:-1], nodes[1:]), 200_000)
+
+
 def test_the_default_k():
     assert 10 <= cdcore.choose_k(public("football")[0]).k <= 13
     graph, truth = cdcore.lfr(10_000, 0.3)
@@ -105,7 +111,7 @@ def test_the_default_k():
     assert cdcore.choose_k(graph, max_k=7).k == 7
 
 
-@pytest.mark.parametrize("method", ["bethe_hessian", "radius"])
+@pytest.mark.parametrize("method", ["detect", "bethe_hessian", "radius"])
 @pytest.mark.parametrize("graph", [[(0, 1)], [(0, 0)], star(3), with_nodes(TRIANGLES, 50)])
 def test_k_is_in_range_on_tiny_graphs(method, graph):
     assert 1 <= cdcore.choose_k(graph, method=method).k <= min(cdcore.Graph(graph).n_nodes, 6)

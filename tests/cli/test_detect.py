@@ -34,6 +34,12 @@ def test_k(run, write, method):
     assert facts_in(run("detect", write(EDGES), "-m", method, "-k", 3)[1])["Communities"] == "3"
 
 
+def test_the_default_method_estimates_a_resolution(run):
+    facts = facts_in(run("detect", data_path("football/football.gml"))[1])
+    assert (facts["Method"].split(",")[0], facts["Communities"]) == ("detect", "12")
+    assert 2 < float(facts["Resolution"]) < 3
+
+
 def test_folding_is_reported(run, write):
     assert "folded from directed input" in run("detect", write("1 2\n2 1\n2 3"))[1]
 
@@ -48,7 +54,7 @@ def test_an_ambiguous_file_names_the_option_that_settles_it(run, failure, write)
     ("text", "arguments", "message"),
     [
         ("1 2 -1", [], "graph.txt, line 1: edge"),
-        (EDGES, ["--method", "magic"], "no method 'magic'; choose from dlpa"),
+        (EDGES, ["--method", "magic"], "no method 'magic'; choose from detect"),
         (EDGES, ["--truth", "club"], "neither a file nor a node attribute"),
         (EDGES, ["--threads", "0"], "--threads"),
         (EDGES, ["-m", "lpa", "-k", "2"], "lpa chooses its own number"),

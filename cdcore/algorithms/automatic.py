@@ -1,0 +1,107 @@
+"""Leiden at a resolution that is estimated from the graph."""
+
+import math
+
+import numpy as np
+
+from cdcore._csr import Csr
+from cdcore._inputs.edges import fold
+from cdcore._kernels.labels import crossing_edges, label_weights, number_by_first_node
+from cdcore._options import Seed, check_seed
+from cdcore._runner import ProgressOption, Runner
+from cdcore._types import Positions
+from cdcore.algorithms._levels import Level, Optimiser, Outcome
+from cdcore.algorithms.multilevel import as_partition
+from cdcore.graph import GraphLike, as_graph
+from cdcore.partition import Partition
+
+MAX_ROUNDS = 10
+SETTLED = 0.03  # change in the resolution
+SPATIAL = 0.3  # modularity among the communities, beyond that of chance
+
+
+def detect(
+    graph: GraphLike,
+    *,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Partition:
+    """Find communities, with nothing to tune. This is the recommended method.
+
+    It runs `leiden` at the resolution that fits the graph best as a planted partition, which
+    removes modularity's habit of merging small communities. That fit assumes that the edges between
+    communities fall at random. Where they do not, as in roads and nearest-neighbour graphs, the
+    resolution stays at 1. The cost is that of a few `leiden` runs.
+
+    A clique or a star is one community. A random graph is still divided, along chance differences:
+    no result shows that a graph has communities.
+
+    Returns
+    -------
+    Partition
+        Its ``resolution`` is the one that was used. Each community is connected.
+
+    References
+    ----------
+    Newman, Physical Review E 94, 052315 (2016).
+
+    Examples
+    --------
+    >>> found = detect([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)])
+    >>> found.communities
+    [{0, 1, 2}, {3, 4, 5}]
+    >>> round(found.resolution, 2)
+    0.8
+    """
+    graph = as_graph(graph)
+    with Runner(threads, progress) as runner:
+        return as_partition(graph, *fit_partition(graph._csr, check_seed(seed), runner))
+
+
+def fit_partition(graph: Csr, seed: int, runner: Runner) -> tuple[Outcome, float]:
+    """Return communities and a resolution that fit each other."""
+    level, optimiser = Level(graph), Optimiser(False, 1.0, seed, runner)
+    found = plain = optimiser.leiden(level, None)
+    for round_ in range(MAX_ROUNDS):
+        fitted = _fit_resolution(graph, found.labels) or optimiser.resolution
+        is_settled = abs(fitted / optimiser.resolution - 1) < SETTLED
+        # Most graphs settle in two rounds, and are tested only once.
+        if round_ >= (1 if is_settled else 2) and _is_spatial(graph, found.labels, optimiser):
+            return plain, 1.0
+        if is_settled:
+            break
+        optimiser.resolution = fitted
+        # The first change is large, and a fresh start is then quicker. Later rounds build on it.
+        found = optimiser.leiden(level, found.labels if round_ else None)
+    return found, optimiser.resolution
+
+
+def _fit_resolution(graph: Csr, labels: Positions) -> float | None:
+    """Return the logarithmic mean of the planted model's two rates, if the inner one is higher."""
+    if not graph.volume:
+        return None
+    leaving, shares = label_weights(graph, labels, graph.n_nodes) / graph.volume
+    between, expected_inside = float(leaving.sum()), float((shares * shares).sum())
+    if not between or expected_inside >= 1 - between - 1e-9:
+        return None
+    inner, outer = (1 - between) / expected_inside, between / (1 - expected_inside)
+    return float(np.float32((inner - outer) / math.log(inner / outer)))  # without rounding noise
+
+
+def _is_spatial(graph: Csr, labels: Positions, optimiser: Optimiser) -> bool:
+    """Tell whether the graph of the communities is far more modular than a shuffled copy."""
+    plain = Optimiser(False, 1.0, optimiser.next_key(), optimiser.runner)
+
+    def modularity(communities: Csr) -> float:
+        level = Level(communities)
+        return plain.score(level, plain.louvain(level, None).labels)
+
+    labels, n_labels = number_by_first_node(labels)
+    actual = modularity(graph.contract(labels, n_labels, plain.runner).without_loops())
+    if actual <= SPATIAL:
+        return False
+    ends, weights = crossing_edges(graph, labels)
+    sources, targets = np.random.default_rng(plain.key).permutation(ends.ravel()).reshape(2, -1)
+    shuffled = fold(n_labels, sources, targets, weights, "sum", None)
+    return actual - modularity(Csr(*shuffled[:3], None)) > SPATIAL

@@ -1,0 +1,197 @@
+"""Louvain and Leiden: moving nodes, and then whole groups of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+
+from cdcore._inputs.names import as_names, locate
+from cdcore._options import Seed, check_integer, check_real, check_seed
+from cdcore._runner import ProgressOption, Runner
+from cdcore._types import Flags, Positions
+from cdcore.algorithms._ensemble import combine_runs
+from cdcore.algorithms._levels import Level, Optimiser, Outcome
+from cdcore.graph import Graph, GraphLike, as_graph
+from cdcore.partition import LabelsLike, Partition, label_codes
+
+Objective: TypeAlias = Literal["modularity", "cpm"]
+
+
+def louvain(
+    graph: GraphLike,
+    *,
+    resolution: float = 1.0,
+    objective: Objective = "modularity",
+    initial: LabelsLike | None = None,
+    fixed: Iterable[Any] | None = None,
+    max_size: int | None = None,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Partition:
+    """Find communities by moving nodes to where they gain most, contracting, and repeating.
+
+    On the way back down, the contracted nodes may move once more. A community can end up in
+    several pieces; `leiden` rules that out and scores higher, in a little more time. The
+    parameters are as there. Time and memory follow the edges.
+
+    References
+    ----------
+    Blondel, Guillaume, Lambiotte and Lefebvre, Journal of Statistical Mechanics, P10008 (2008).
+
+    Examples
+    --------
+    >>> louvain([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]).communities
+    [{0, 1, 2}, {3, 4, 5}]
+    """
+    graph = as_graph(graph)
+    with Runner(threads, progress) as runner:
+        optimiser = _optimiser(graph, objective, resolution, seed, runner)
+        level, start = _first_level(graph, optimiser, initial, fixed, max_size)
+        return as_partition(graph, optimiser.louvain(level, start), resolution)
+
+
+def leiden(
+    graph: GraphLike,
+    *,
+    resolution: float = 1.0,
+    objective: Objective = "modularity",
+    initial: LabelsLike | None = None,
+    fixed: Iterable[Any] | None = None,
+    max_size: int | None = None,
+    iterations: int = 1,
+    effort: int = 1,
+    seed: Seed = 0,
+    threads: int | None = None,
+    progress: ProgressOption = False,
+) -> Partition:
+    """Find connected communities by moving nodes, refining, contracting, and repeating.
+
+    An iteration ends by moving nodes again on the way back down, so one scores about as high as
+    two do in other libraries. Its time and memory follow the edges.
+
+    Parameters
+    ----------
+    graph
+        Anything that `Graph` takes.
+    resolution
+        Higher values give smaller communities.
+    objective
+        ``"modularity"``, or ``"cpm"``: the weight inside communities, less ``resolution`` for each
+        pair of nodes in one. There, ``resolution`` is a density, in the units of the weights.
+    initial
+        Labels to start from, in any form that `Partition` takes. The result scores no lower.
+    fixed
+        The names of nodes that keep their community from ``initial``, or a boolean for each node.
+        Those that start together stay together, even if that leaves a community in pieces.
+    max_size
+        The most nodes in a community. A larger one in ``initial`` is first broken up.
+    iterations
+        Each iteration starts from the last. With -1, they go on until one gains nothing.
+    effort
+        Above 1, many runs are combined for a higher score, and the result is iterated until it is
+        stable. The time grows about as ``effort`` does, by some 25 plain runs for each unit.
+
+    Returns
+    -------
+    Partition
+        Its ``levels`` are nested partitions, from the finest to the result.
+
+    References
+    ----------
+    Traag, Waltman and van Eck, Scientific Reports 9, 5233 (2019).
+
+    Examples
+    --------
+    >>> edges = [(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]
+    >>> leiden(edges).communities
+    [{0, 1, 2}, {3, 4, 5}]
+    >>> leiden(edges, initial=[0, 0, 0, 0, 1, 1], fixed=[2, 3]).communities
+    [{0, 1, 2, 3}, {4, 5}]
+    """
+    if check_integer("iterations", iterations, -1) == 0:
+        raise ValueError("iterations must be at least 1, or -1 to run until stable, not 0")
+    check_integer("effort", effort, 1)
+    graph = as_graph(graph)
+    with Runner(threads, progress) as runner:
+        optimiser = _optimiser(graph, objective, resolution, seed, runner)
+        level, start = _first_level(graph, optimiser, initial, fixed, max_size)
+        if effort > 1:
+            start, iterations = combine_runs(optimiser, level, start, effort), -1
+        return as_partition(graph, optimiser.leiden(level, start, iterations), resolution)
+
+
+def as_partition(graph: Graph, outcome: Outcome, resolution: float) -> Partition:
+    """Wrap an optimiser's result."""
+    return Partition._of(graph, outcome.labels, resolution=float(resolution), steps=outcome.parents)
+
+
+def _optimiser(
+    graph: Graph, objective: Objective, resolution: float, seed: Seed, runner: Runner
+) -> Optimiser:
+    if objective not in ("modularity", "cpm"):
+        raise ValueError(f"objective must be 'modularity' or 'cpm', not {objective!r}")
+    cpm = objective == "cpm"
+    resolution = check_real("resolution", resolution, 0, 1e308 if cpm else 1e100)
+    if cpm:
+        resolution = min(resolution / graph._weight_unit(), 1e100)
+    return Optimiser(cpm, resolution, check_seed(seed), runner)
+
+
+def _first_level(
+    graph: Graph,
+    optimiser: Optimiser,
+    initial: LabelsLike | None,
+    fixed: Iterable[Any] | None,
+    max_size: int | None,
+) -> tuple[Level, Positions | None]:
+    """Return the graph with its limits, and any start, within those limits and connected."""
+    n_nodes = graph.n_nodes
+    if max_size is not None:
+        max_size = min(check_integer("max_size", max_size, 1), n_nodes)
+    if fixed is not None and initial is None:
+        raise ValueError("fixed nodes keep their starting community, so give `initial` too")
+    sizes = np.ones(n_nodes) if optimiser.cpm or max_size is not None else None
+    level = Level(graph._csr, sizes, None if fixed is None else _flags(graph, fixed), max_size)
+    if initial is None:
+        return level, None
+
+    start = level.connect(label_codes(initial, graph.nodes, "the graph"), optimiser.runner)
+    if max_size is not None:
+        loose = np.bincount(start)[start] > max_size
+        if level.pinned is not None:
+            _check_room(graph, start, level.pinned, max_size)
+            start = _name_by_pinned(start, level.pinned)
+            loose &= ~level.pinned
+        start = np.where(loose, graph._csr.singletons(), start)
+    return level, start
+
+
+def _flags(graph: Graph, fixed: Iterable[Any]) -> Flags:
+    if isinstance(fixed, str):
+        raise TypeError(f"fixed must be a collection of nodes, such as [{fixed!r}]")
+    names, flags = as_names(fixed), np.zeros(graph.n_nodes, bool)
+    if not len(names) or not all(isinstance(each, bool) for each in names[:2].tolist()):
+        flags[locate(names, graph.nodes, "the graph")] = True
+    elif len(names) == graph.n_nodes:
+        flags[:] = names
+    else:
+        raise ValueError(f"fixed has {len(names):,} booleans for {graph.n_nodes:,} nodes")
+    return flags
+
+
+def _check_room(graph: Graph, start: Positions, pinned: Flags, max_size: int) -> None:
+    counts = np.bincount(start, pinned)[start]
+    for node in graph.nodes[pinned & (counts > max_size)][:1].tolist():
+        raise ValueError(
+            f"more than max_size={max_size} fixed nodes start in the community of node {node!r}"
+        )
+
+
+def _name_by_pinned(labels: Positions, pinned: Flags) -> Positions:
+    """Label each community by a pinned node of its own, if it has any."""
+    names = np.arange(len(labels), dtype=np.int32)
+    names[labels[pinned]] = np.flatnonzero(pinned)
+    return names[labels]
