@@ -59,7 +59,7 @@ def test_method(race, method, name, peer, target):
     race(method, name, *calls, target=target, quality=quality)
 
 
-@pytest.mark.parametrize("method", ["lpa", "lpam", "lhlc", "mlpa", "dlpa"])
+@pytest.mark.parametrize("method", ["louvain", "leiden", "lpa", "lpam", "lhlc", "mlpa", "dlpa"])
 def test_two_threads(race, method):
     graph, ours = load("LFR-1M")[0], getattr(cdcore, method)
     calls = lambda: ours(graph, threads=2), "one thread", lambda: ours(graph, threads=1)

@@ -14,7 +14,7 @@ import cdcore
 from benchmarks.graphs import LFR, load
 from cdcore.algorithms import CLASSIC, METHODS
 
-BYTES_PER_EDGE = {"dlpa": "64", "greedy_modularity": ""}
+BYTES_PER_EDGE = {"dlpa": "64", "greedy_modularity": "", "detect": ""}
 SCALABLE = [name for name in METHODS if name not in CLASSIC]
 
 
@@ -29,27 +29,43 @@ def test_graph_memory(measure):
 
 
 PEAK = """
-import ctypes, pickle, re, sys, cdcore
+import ctypes, pickle, re, sys, time, cdcore
 def status(field):
     return int(re.search(field + r":\\s+(\\d+)", open("/proc/self/status").read())[1]) * 1024
 method = getattr(cdcore, sys.argv[1])
 graph = pickle.load(sys.stdin.buffer)
 ctypes.CDLL(None).malloc_trim(0)
 open("/proc/self/clear_refs", "w").write("5")  # resets the peak
-before = status("VmRSS")
+before, start = status("VmRSS"), time.perf_counter()
 method(graph)
-print((status("VmHWM") - before) / graph.n_edges)
+print(time.perf_counter() - start, (status("VmHWM") - before) / graph.n_edges)
 """
+
+
+def time_and_peak(method, graph):
+    output = subprocess.check_output(
+        [sys.executable, "-c", PEAK, method], input=pickle.dumps(graph)
+    )
+    return map(float, output.split())
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 @pytest.mark.parametrize("method", SCALABLE)
 def test_peak_memory(measure, method):
-    data = pickle.dumps(load("LFR-1M")[0])
-    peak = float(subprocess.check_output([sys.executable, "-c", PEAK, method], input=data))
-    measure(
-        f"peak memory: {method}", "LFR-1M", f"{peak:.0f} B/edge", BYTES_PER_EDGE.get(method, "48")
-    )
+    _, peak = time_and_peak(method, load("LFR-1M")[0])
+    target = BYTES_PER_EDGE.get(method, "48")
+    measure(f"peak memory: {method}", "LFR-1M", f"{peak:.0f} B/edge", target)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("n_nodes", [100_000, 1_000_000, 10_000_000])
+def test_scale(measure, n_nodes):
+    graph, _ = cdcore.lfr(n_nodes, 0.4)
+    for method in "louvain", "leiden":
+        seconds, peak = time_and_peak(method, graph)
+        figure = f"{seconds:.3g} s, {seconds / graph.n_edges * 1e9:.0f} ns and {peak:.0f} B an edge"
+        measure(f"scale: {method}", f"LFR, {graph.n_edges:,} edges", figure, "48 B")
 
 
 @pytest.mark.slow

@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from collections import deque
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias, TypeVar
 
@@ -45,6 +46,20 @@ class Progress(NamedTuple):
 ProgressOption: TypeAlias = bool | Callable[[Progress], object]
 
 
+_threads: ContextVar[int | None] = ContextVar("threads", default=None)
+
+
+def with_threads(threads: int | None, call: Callable[[], Result]) -> Result:
+    """Make a call in which each `Runner` has so many threads by default."""
+    if threads is None:
+        return call()
+    token = _threads.set(check_integer("threads", threads, 1))
+    try:
+        return call()
+    finally:
+        _threads.reset(token)
+
+
 def available_threads() -> int:
     """Count the cores that this process may use, capped by ``OMP_NUM_THREADS``."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -59,7 +74,7 @@ class Runner:
     _bar: Bar | None = None
 
     def __init__(self, threads: int | None = None, progress: ProgressOption = False) -> None:
-        self._threads = None if threads is None else check_integer("threads", threads, 1)
+        self._threads = _threads.get() if threads is None else check_integer("threads", threads, 1)
         self._listener = progress if callable(progress) else None
         if progress and not self._listener:
             from cdcore._bar import Bar  # Rich is slow to import

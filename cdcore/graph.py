@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
 
@@ -13,6 +14,7 @@ from cdcore._inputs import to_parts
 from cdcore._inputs.edges import from_arrays
 from cdcore._inputs.parts import Parts, Repeats, check_repeats
 from cdcore._inputs.scaling import prepare_rows, top_weight
+from cdcore._runner import with_threads
 from cdcore._types import Names, Positions, Reals, frozen
 from cdcore._wording import count
 
@@ -44,6 +46,8 @@ class Graph:
         weights they add up, unless every edge is listed in both directions with equal weights, as
         in a symmetric matrix. With ``"sum"``, they always add up. Directed input is folded by the
         same rule, and the parallel edges of a NetworkX or igraph graph always add up.
+    threads
+        The most threads for building a large graph; by default, one for each core.
 
     Examples
     --------
@@ -60,13 +64,18 @@ class Graph:
     _nodes: Names | None
 
     def __init__(
-        self, data: GraphLike, *, weight: str | None = "weight", repeats: Repeats = "auto"
+        self,
+        data: GraphLike,
+        *,
+        weight: str | None = "weight",
+        repeats: Repeats = "auto",
+        threads: int | None = None,
     ) -> None:
         check_repeats(repeats)
         if isinstance(data, Graph):
             data = data._parts
         if not isinstance(data, Parts):
-            data = to_parts(data, weight, repeats)
+            data = with_threads(threads, partial(to_parts, data, weight, repeats))
         elif weight is None:
             loops = None if data.loops is None else np.sign(data.loops)
             data = data._replace(weights=None, loops=loops)
@@ -84,6 +93,7 @@ class Graph:
         *,
         nodes: Iterable[Any] | None = None,
         repeats: Repeats = "auto",
+        threads: int | None = None,
     ) -> Graph:
         """Build a graph from the names at the two ends of each edge.
 
@@ -95,7 +105,9 @@ class Graph:
         <Graph: 3 nodes, 2 edges>
         """
         check_repeats(repeats)
-        return cls(from_arrays(source, target, weights, nodes, repeats))
+        return cls(
+            with_threads(threads, partial(from_arrays, source, target, weights, nodes, repeats))
+        )
 
     @property
     def n_nodes(self) -> int:
@@ -195,6 +207,6 @@ class Graph:
         return Graph, (self._parts,)
 
 
-def as_graph(data: GraphLike) -> Graph:
+def as_graph(data: GraphLike, threads: int | None = None) -> Graph:
     """Return a `Graph` as it is, and convert anything else."""
-    return data if isinstance(data, Graph) else Graph(data)
+    return data if isinstance(data, Graph) else Graph(data, threads=threads)

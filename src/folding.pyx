@@ -2,180 +2,211 @@
 
 Two counting sorts put the records in the upper triangle, in order. Repeats are then neighbours,
 and are merged once; mirroring the triangle gives rows that are sorted and exactly symmetric.
+
+Each function works on one part of its input, with its own `counts` for each row. Between counting
+and filling, `lay_out` turns those into each part's next free `places`. The sorts are stable, so the
+number of parts does not change the result. Node positions must be in range, and weights positive.
+
+A triangle is (offsets, ends, weights or None). An end is twice the other node, plus 1 if the record
+ran from high to low.
 """
 
-cimport cython
 from libc.math cimport fabs
 from libc.stdint cimport int64_t, uint32_t
 
-from rows cimport arc_t, node_t
-from runtime cimport pulse
+from rows cimport arc_t, node_t, prefetch
+from runtime cimport data_of, pulse
 
 import numpy as np
 
-
-cdef void accumulate(arc_t[::1] counts) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(1, counts.shape[0]):
-        counts[i] += counts[i - 1]
+cdef enum:
+    AHEAD = 16  # items between a prefetch and its use
 
 
-@cython.final
-cdef class Triangle:
-    """The records of an edge list between distinct nodes, sorted by their lower end.
+cdef struct Triangle:
+    arc_t* offsets
+    uint32_t* ends
+    double* weights
+    arc_t last
 
-    Node positions must be in range, and weights positive.
+
+cdef Triangle triangle_of(arrays) except *:
+    offsets, ends, weights = arrays
+    return Triangle(
+        <arc_t*> data_of(offsets, sizeof(arc_t)), <uint32_t*> data_of(ends, sizeof(uint32_t)),
+        <double*> data_of(weights, sizeof(double)), len(ends) - 1,
+    )
+
+
+def is_in_order(const node_t[::1] source, const node_t[::1] target):
+    """Whether records ascend by their lower end, and then by their higher."""
+    cdef int64_t i, pair, previous = 0, work_done = 0
+    cdef bint in_order = True
+    with nogil:
+        for i in range(source.shape[0]):
+            pair = <int64_t> min(source[i], target[i]) << 32 | max(source[i], target[i])
+            if pair < previous:
+                in_order = False
+                break
+            previous = pair
+            pulse(&work_done, 1)
+    return in_order
+
+
+def lay_out(arc_t[:, ::1] counts):
+    """Turn each part's count in each row into its first place there. Returns the rows' offsets."""
+    result = np.zeros(counts.shape[1] + 1, np.int64)
+    cdef arc_t[::1] offsets = result
+    cdef Py_ssize_t row, part
+    cdef arc_t place = 0
+    with nogil:
+        for row in range(counts.shape[1]):
+            for part in range(counts.shape[0]):
+                counts[part, row], place = place, place + counts[part, row]
+            offsets[row + 1] = place
+    return result
+
+
+cdef inline node_t row_of(node_t source, node_t target, bint by_low) noexcept nogil:
+    return min(source, target) if by_low else max(source, target)
+
+
+def count_records(
+    const node_t[::1] source, const node_t[::1] target, bint by_low, arc_t[::1] counts
+):
+    """Count the records, less the self-loops, in the row of their lower or their higher end."""
+    cdef int64_t i, work_done = 0
+    with nogil:
+        for i in range(source.shape[0]):
+            counts[row_of(source[i], target[i], by_low)] += source[i] != target[i]
+            pulse(&work_done, 1)
+
+
+def place_records(
+    const node_t[::1] source, const node_t[::1] target, const double[::1] weights, bint by_low,
+    arc_t[::1] places, triangle,
+):
+    """Put the records where `count_records` counted them."""
+    cdef Triangle out = triangle_of(triangle)
+    cdef int64_t i, row, work_done = 0
+    cdef arc_t place
+    with nogil:
+        for i in range(source.shape[0]):
+            if i + 2 * AHEAD < source.shape[0]:
+                prefetch(&places[row_of(source[i + 2 * AHEAD], target[i + 2 * AHEAD], by_low)])
+                prefetch(out.ends + places[row_of(source[i + AHEAD], target[i + AHEAD], by_low)])
+            if source[i] != target[i]:
+                row = row_of(source[i], target[i], by_low)
+                place = places[row]
+                places[row] += 1
+                out.ends[place] = <uint32_t> (
+                    2 * (<int64_t> source[i] + target[i] - row) + (source[i] > target[i])
+                )
+                if out.weights:
+                    out.weights[place] = weights[i]
+            pulse(&work_done, 1)
+
+
+cdef inline void look_ahead(
+    const Triangle* rows, arc_t i, const arc_t* places, const uint32_t* output
+) noexcept nogil:
+    prefetch(places + (rows.ends[min(i + 2 * AHEAD, rows.last)] >> 1))
+    prefetch(output + places[rows.ends[min(i + AHEAD, rows.last)] >> 1])
+
+
+def count_columns(triangle, node_t start, node_t stop, arc_t[::1] counts):
+    """Count the entries of a range of rows in each column."""
+    cdef Triangle rows = triangle_of(triangle)
+    cdef int64_t i, work_done = 0
+    with nogil:
+        for i in range(rows.offsets[start], rows.offsets[stop]):
+            counts[rows.ends[i] >> 1] += 1
+            pulse(&work_done, 1)
+
+
+def transpose(triangle, node_t start, node_t stop, arc_t[::1] places, result):
+    """Put a range of rows where `count_columns` counted them."""
+    cdef Triangle rows = triangle_of(triangle), out = triangle_of(result)
+    cdef int64_t row, work_done = 0
+    cdef arc_t i, place
+    with nogil:
+        for row in range(start, stop):
+            for i in range(rows.offsets[row], rows.offsets[row + 1]):
+                look_ahead(&rows, i, &places[0], out.ends)
+                place = places[rows.ends[i] >> 1]
+                places[rows.ends[i] >> 1] += 1
+                out.ends[place] = <uint32_t> (2 * row + (rows.ends[i] & 1))
+                if out.weights:
+                    out.weights[place] = rows.weights[i]
+            pulse(&work_done, 1 + rows.offsets[row + 1] - rows.offsets[row])
+
+
+cdef inline arc_t read_pair(
+    const Triangle* rows, arc_t i, arc_t stop, double* both_ways
+) noexcept nogil:
+    """Sum the records of the pair at `i`, in each direction; return where the next starts."""
+    cdef uint32_t high = rows.ends[i] >> 1
+    both_ways[0] = both_ways[1] = 0
+    while True:
+        both_ways[rows.ends[i] & 1] += rows.weights[i] if rows.weights else 1.0
+        i += 1
+        if i == stop or rows.ends[i] >> 1 != high:
+            return i
+
+
+def count_pairs(triangle, node_t first, node_t last, arc_t[::1] counts):
+    """Count the arcs that a range of sorted rows gives each node.
+
+    Returns the numbers of pairs, of those listed in both directions, and of those with equal weight
+    both ways.
     """
+    cdef Triangle rows = triangle_of(triangle)
+    cdef int64_t low, before, n_pairs = 0, n_two_way = 0, n_balanced = 0, work_done = 0
+    cdef double[2] sums
+    cdef arc_t i, stop
+    with nogil:
+        for low in range(first, last):
+            i, stop, before = rows.offsets[low], rows.offsets[low + 1], n_pairs
+            pulse(&work_done, 1 + stop - i)
+            while i < stop:
+                prefetch(&counts[rows.ends[min(i + AHEAD, rows.last)] >> 1])
+                counts[rows.ends[i] >> 1] += 1
+                n_pairs += 1
+                if i + 1 == stop or rows.ends[i] >> 1 != rows.ends[i + 1] >> 1:
+                    i += 1
+                    continue
+                i = read_pair(&rows, i, stop, sums)
+                n_two_way += (sums[0] > 0) & (sums[1] > 0)
+                n_balanced += fabs(sums[0] - sums[1]) <= 1e-12 * min(sums[0], sums[1])
+            counts[low] += n_pairs - before
+    return n_pairs, n_two_way, n_balanced
 
-    cdef readonly int64_t n_pairs     # distinct pairs of nodes
-    cdef readonly int64_t n_records   # records, less the self-loops
-    cdef readonly int64_t n_two_way   # pairs listed in both directions
-    cdef readonly int64_t n_balanced  # of those, the pairs with equal weight both ways
-    cdef Py_ssize_t n_nodes
-    cdef bint weighted
-    cdef int64_t work_done
-    # Row r starts at offsets[r]. While rows fill, offsets[r + 1] is the next free place of r.
-    cdef arc_t[::1] offsets
-    cdef uint32_t[::1] ends  # twice the other end, plus 1 if the record ran from high to low
-    cdef double[::1] weights
 
-    def __init__(
-        self, node_t n_nodes, const node_t[::1] source, const node_t[::1] target,
-        const double[::1] weights,
-    ):
-        self.n_nodes = n_nodes
-        self.weighted = weights is not None
-        cdef arc_t[::1] by_low = np.zeros(self.n_nodes + 2, np.int64)
-        cdef arc_t[::1] by_high = np.zeros(self.n_nodes + 2, np.int64)
-        cdef int64_t i, low, high, previous = 0
-        cdef bint in_order = True
-        with nogil:
-            for i in range(source.shape[0]):
-                low, high = min(source[i], target[i]), max(source[i], target[i])
-                by_low[low + 2] += low != high
-                by_high[high + 2] += low != high
-                in_order &= previous <= (low << 32 | high)
-                previous = low << 32 | high
-                pulse(&self.work_done, 1)
-            accumulate(by_low)
-            accumulate(by_high)
-        self.n_records = by_low[self.n_nodes + 1]
-        self.make_room(by_low if in_order else by_high)
-        self.scatter(source, target, weights, in_order)
-        if not in_order:
-            self.transpose(by_low)
-        self.count_pairs()
+def mirror(
+    triangle, node_t first, node_t last, arc_t[::1] places, node_t[::1] neighbors,
+    double[::1] weights, bint one_way,
+):
+    """Fill in the arcs that `count_pairs` counted, and their weights unless those are None.
 
-    cdef make_room(self, arc_t[::1] offsets):
-        self.offsets = offsets
-        self.ends = np.empty(self.n_records, np.uint32)
-        self.weights = np.empty(self.n_records if self.weighted else 0)
-
-    cdef scatter(
-        self, const node_t[::1] source, const node_t[::1] target, const double[::1] weights,
-        bint by_low,
-    ):
-        cdef Py_ssize_t i, row, low, high
-        cdef arc_t place
-        with nogil:
-            for i in range(source.shape[0]):
-                low, high = min(source[i], target[i]), max(source[i], target[i])
-                if low != high:
-                    row = low if by_low else high
-                    place = self.offsets[row + 1]
-                    self.offsets[row + 1] += 1
-                    self.ends[place] = <uint32_t> (2 * (low + high - row) + (source[i] != low))
-                    if self.weighted:
-                        self.weights[place] = weights[i]
-                pulse(&self.work_done, 1)
-
-    cdef transpose(self, arc_t[::1] by_low):
-        cdef arc_t[::1] offsets = self.offsets
-        cdef uint32_t[::1] ends = self.ends
-        cdef double[::1] weights = self.weights
-        cdef Py_ssize_t low, high
-        cdef arc_t i, place
-        self.make_room(by_low)
-        with nogil:
-            for high in range(self.n_nodes):
-                for i in range(offsets[high], offsets[high + 1]):
-                    low = ends[i] >> 1
-                    place = by_low[low + 1]
-                    by_low[low + 1] += 1
-                    self.ends[place] = <uint32_t> (2 * high + (ends[i] & 1))
-                    if self.weighted:
-                        self.weights[place] = weights[i]
-                pulse(&self.work_done, 1 + offsets[high + 1] - offsets[high])
-
-    cdef inline arc_t read_pair(self, arc_t i, arc_t stop, double* both_ways) noexcept nogil:
-        """Sum the records of the pair at `i`, in each direction; return where the next starts."""
-        cdef uint32_t high = self.ends[i] >> 1
-        both_ways[0] = both_ways[1] = 0
-        while True:
-            both_ways[self.ends[i] & 1] += self.weights[i] if self.weighted else 1.0
-            i += 1
-            if i == stop or self.ends[i] >> 1 != high:
-                return i
-
-    cdef count_pairs(self):
-        cdef double[2] sums
-        cdef Py_ssize_t low
-        cdef arc_t i, stop
-        with nogil:
-            for low in range(self.n_nodes):
-                i, stop = self.offsets[low], self.offsets[low + 1]
-                pulse(&self.work_done, 1 + stop - i)
-                while i < stop:
-                    i = self.read_pair(i, stop, sums)
-                    self.n_pairs += 1
-                    self.n_two_way += (sums[0] > 0) & (sums[1] > 0)
-                    self.n_balanced += fabs(sums[0] - sums[1]) <= 1e-12 * min(sums[0], sums[1])
-
-    def mirror(self, bint keep_weights, bint one_way):
-        """Return the offsets, neighbours and weights of the symmetric rows.
-
-        A pair weighs the sum of its records; with `one_way`, of those that run from low to high.
-        """
-        offsets_array = self.count_arcs()
-        neighbors_array = np.empty(2 * self.n_pairs, np.int32)
-        weights_array = np.empty(2 * self.n_pairs) if keep_weights else None
-        cdef arc_t[::1] next_free = offsets_array[1:]
-        cdef node_t[::1] neighbors = neighbors_array
-        cdef double[::1] weights = weights_array
-        cdef arc_t i, stop, arc, reverse
-        cdef node_t low, high
-        cdef double[2] sums
-        with nogil:
-            for low in range(self.n_nodes):
-                i, stop, arc = self.offsets[low], self.offsets[low + 1], next_free[low]
-                pulse(&self.work_done, 1 + stop - i)
-                while i < stop:
-                    high = self.ends[i] >> 1
-                    i = self.read_pair(i, stop, sums)
-                    reverse = next_free[high]
-                    next_free[high] += 1
-                    neighbors[arc], neighbors[reverse] = high, low
-                    if keep_weights:
-                        weights[arc] = weights[reverse] = sums[0] + (0 if one_way else sums[1])
-                    arc += 1
-                next_free[low] = arc
-        return offsets_array[:self.n_nodes + 1], neighbors_array, weights_array
-
-    cdef count_arcs(self):
-        """The start of each symmetric row, one place on."""
-        result = np.zeros(self.n_nodes + 2, np.int64)
-        cdef arc_t[::1] counts = result
-        cdef Py_ssize_t low, high, previous, n_higher
-        cdef arc_t i
-        with nogil:
-            for low in range(self.n_nodes):
-                previous, n_higher = low, 0
-                for i in range(self.offsets[low], self.offsets[low + 1]):
-                    high = self.ends[i] >> 1
-                    counts[high + 2] += high != previous
-                    n_higher += high != previous
-                    previous = high
-                counts[low + 2] += n_higher
-                pulse(&self.work_done, 1 + n_higher)
-            accumulate(counts)
-        return result
+    A pair weighs the sum of its records; with `one_way`, of those that run from low to high.
+    """
+    cdef Triangle rows = triangle_of(triangle)
+    cdef bint keep_weights = weights is not None
+    cdef arc_t i, stop, arc, reverse
+    cdef int64_t work_done = 0
+    cdef node_t low, high
+    cdef double[2] sums
+    with nogil:
+        for low in range(first, last):
+            i, stop, arc = rows.offsets[low], rows.offsets[low + 1], places[low]
+            pulse(&work_done, 1 + stop - i)
+            while i < stop:
+                look_ahead(&rows, i, &places[0], <uint32_t*> &neighbors[0])
+                high = rows.ends[i] >> 1
+                i = read_pair(&rows, i, stop, sums)
+                reverse = places[high]
+                places[high] += 1
+                neighbors[arc], neighbors[reverse] = high, low
+                if keep_weights:
+                    weights[arc] = weights[reverse] = sums[0] + (0 if one_way else sums[1])
+                arc += 1

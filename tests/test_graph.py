@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cdcore import Graph
+from cdcore import Graph, leiden
 from tests.graphs import BRIDGED, graphs
 
 
@@ -151,3 +151,25 @@ def test_read_only_and_mapped_arrays_work(tmp_path):
 def test_bad_input_names_its_cause(build, error, message):
     with pytest.raises(error, match=message):
         build()
+
+
+@given(st.integers(0, 2**32), st.booleans(), st.booleans())
+def test_threads_build_the_same_graph(sub_rounds, seed, weighted, in_order):
+    generator = np.random.default_rng(seed)
+    ends = generator.integers(generator.integers(1, 30), size=(generator.integers(300), 2))
+    ends = ends[np.lexsort((ends.max(axis=1), ends.min(axis=1)))] if in_order else ends
+    weights = generator.random(len(ends)) if weighted else None
+    one, five = (Graph.from_edges(*ends.T, weights, threads=n) for n in (1, 5))
+    assert (one, one._parts[5:]) == (five, five._parts[5:])
+
+    matrix = one.to_scipy()
+    assert Graph(matrix, threads=5).to_scipy().toarray() == pytest.approx(matrix.toarray())
+    if matrix.nnz:
+        matrix.data[generator.integers(matrix.nnz)] = generator.choice([0, 7])
+        assert Graph(matrix, threads=5) == Graph(matrix, threads=1)
+
+
+def test_a_method_builds_its_graph_on_its_own_threads(sub_rounds, monkeypatch):
+    monkeypatch.setattr("cdcore._runner.Runner._executor", None)
+    edges = [(u, v) for u in range(30) for v in range(u)]
+    assert leiden(edges, threads=1).n_communities == 1

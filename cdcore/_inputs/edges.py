@@ -15,7 +15,8 @@ from cdcore._inputs.parts import (
     check_weights,
     name_edge,
 )
-from cdcore._kernels.folding import Triangle
+from cdcore._inputs.triangle import Triangle
+from cdcore._runner import Runner
 from cdcore._types import Names, Positions, Reals
 
 
@@ -84,7 +85,20 @@ def fold(
     if weights is not None and not weights.all():
         kept = weights > 0
         source, target, weights = source[kept], target[kept], weights[kept]
-    triangle = Triangle(n_nodes, source, target, weights)
+    with Runner() as runner:
+        triangle = Triangle(n_nodes, source, target, weights, runner)
+        return _merge(triangle, n_nodes, source, target, weights, repeats, nodes)
+
+
+def _merge(
+    triangle: Triangle,
+    n_nodes: int,
+    source: Positions,
+    target: Positions,
+    weights: Reals | None,
+    repeats: Repeats,
+    nodes: Names | None,
+) -> Parts:
     adds_up = weights is not None or repeats == "sum"
     n_repeats = triangle.n_records - triangle.n_pairs
 

@@ -1,5 +1,8 @@
 """Adjacency matrices as input, sparse or dense."""
 
+from collections.abc import Callable
+from functools import partial
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -8,6 +11,7 @@ from numpy.typing import NDArray
 from cdcore._inputs.edges import fold
 from cdcore._inputs.parts import Parts, Repeats, check_node_count, check_weights, name_edge
 from cdcore._kernels.matrices import copy_columns, symmetrize
+from cdcore._runner import Result, Runner
 from cdcore._types import Integers, Names, Positions, Reals
 
 
@@ -33,18 +37,20 @@ def from_sparse(matrix: Any, weighted: bool, repeats: Repeats, nodes: Names | No
     offsets = _check_offsets(matrix)
     index_type = np.int32 if matrix.indices.dtype == np.int32 else np.int64
     indices = np.require(matrix.indices, index_type, ["C", "A"])
-    columns, in_range, ascending, n_loops = copy_columns(offsets, indices)
-    if not in_range:
+    columns = np.empty(offsets[-1], np.int32)
+    checks = _by_rows(partial(copy_columns, offsets, indices, columns), offsets, 1)
+    in_range, ascending, n_loops = zip(*checks, strict=True)
+    if not all(in_range):
         index = next(each for each in indices if not 0 <= each < matrix.shape[0])
         raise ValueError(f"malformed matrix: index {index} is outside its shape {matrix.shape}")
 
-    if not ascending or matrix.format == "csc":
+    if not all(ascending) or matrix.format == "csc":
         copy = type(matrix)((matrix.data[: len(columns)], columns, offsets), shape=matrix.shape)
         copy = _widened(copy).tocsr()
         copy.sum_duplicates()
         return from_sparse(copy, weighted, repeats, nodes)
     return _from_rows(
-        offsets, columns, matrix.data[: len(columns)], n_loops, weighted, repeats, nodes
+        offsets, columns, matrix.data[: len(columns)], sum(n_loops), weighted, repeats, nodes
     )
 
 
@@ -74,7 +80,8 @@ def _from_rows(
             weights = check_weights(data, lambda i: name_edge(nodes, rows()[i], columns[i]))
 
     averaged = None if weights is None else weights.copy()
-    symmetric = symmetrize(offsets, columns, averaged, *_rounding(data.dtype, weights))
+    check = partial(symmetrize, offsets, columns, averaged, *_rounding(data.dtype, weights))
+    symmetric = all(_by_rows(check, offsets, 0.6))  # later rows have more left of the diagonal
     if not symmetric or repeats == "sum":
         parts = fold(n_nodes, rows(), columns, weights, repeats, nodes)
         return parts._replace(folded=not symmetric, n_repeats=0)
@@ -87,6 +94,18 @@ def _from_rows(
     loops[looped] = 1 if averaged is None else averaged[~kept]
     offsets[1:] -= np.cumsum(loops > 0)
     return Parts(offsets, columns[kept], None if averaged is None else averaged[kept], loops, nodes)
+
+
+def _by_rows(kernel: Callable[[int, int], Result], offsets: Integers, power: float) -> list[Result]:
+    """Run a kernel on a range of rows for each thread, cut at a power of even shares."""
+    n_rows = len(offsets) - 1
+    with Runner() as runner:
+        n_parts = runner.threads_for(int(offsets[-1]))
+        if n_parts == 1:
+            return [kernel(0, n_rows)]
+        shares = (np.arange(n_parts) / n_parts) ** power * offsets[-1]
+        ranges = list(pairwise([*offsets.searchsorted(shares.astype(np.int64)).tolist(), n_rows]))
+        return runner.map(lambda _, rows: kernel(*rows), range(n_parts), ranges)
 
 
 def _rounding(dtype: np.dtype[Any], weights: Reals | None) -> tuple[float, float]:

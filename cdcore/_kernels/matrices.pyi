@@ -1,9 +1,15 @@
 from cdcore._types import Integers, Positions, Reals
 
 def copy_columns(
-    offsets: Integers, indices: Integers | Positions
-) -> tuple[Positions, bool, bool, int]: ...
+    offsets: Integers, indices: Integers | Positions, columns: Positions, start: int, stop: int
+) -> tuple[bool, bool, int]: ...
 def symmetrize(
-    offsets: Integers, columns: Positions, values: Reals | None, relative: float, absolute: float
+    offsets: Integers,
+    columns: Positions,
+    values: Reals | None,
+    relative: float,
+    absolute: float,
+    low: int,
+    high: int,
 ) -> bool: ...
 def weighted_degrees(offsets: Integers, weights: Reals) -> Reals: ...

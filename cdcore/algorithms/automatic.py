@@ -8,7 +8,7 @@ from cdcore._csr import Csr
 from cdcore._inputs.edges import fold
 from cdcore._kernels.labels import crossing_edges, label_weights, number_by_first_node
 from cdcore._options import Seed, check_seed
-from cdcore._runner import ProgressOption, Runner
+from cdcore._runner import ProgressOption, Runner, with_threads
 from cdcore._types import Positions
 from cdcore.algorithms._levels import Level, Optimiser, Outcome
 from cdcore.algorithms.multilevel import as_partition
@@ -54,7 +54,7 @@ def detect(
     >>> round(found.resolution, 2)
     0.8
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         return as_partition(graph, *fit_partition(graph._csr, check_seed(seed), runner))
 
@@ -103,5 +103,7 @@ def _is_spatial(graph: Csr, labels: Positions, optimiser: Optimiser) -> bool:
         return False
     ends, weights = crossing_edges(graph, labels)
     sources, targets = np.random.default_rng(plain.key).permutation(ends.ravel()).reshape(2, -1)
-    shuffled = fold(n_labels, sources, targets, weights, "sum", None)
+    shuffled = with_threads(
+        plain.runner.threads, lambda: fold(n_labels, sources, targets, weights, "sum", None)
+    )
     return actual - modularity(Csr(*shuffled[:3], None)) > SPATIAL

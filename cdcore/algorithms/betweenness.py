@@ -61,7 +61,7 @@ def edge_betweenness(
     >>> edge_betweenness([(0, 1), (0, 2), (1, 2), (2, 3)], lengths=[1, 5, 1, 1])
     array([3., 0., 4., 3.])
     """
-    graph, key = as_graph(graph), check_seed(seed)
+    graph, key = as_graph(graph, threads), check_seed(seed)
     csr, n_nodes = graph._csr, graph.n_nodes
     edge_lengths = None if lengths is None else _check_lengths(graph, lengths)
     sampled, share = np.ones(n_nodes, bool), 1.0

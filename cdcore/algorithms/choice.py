@@ -75,7 +75,7 @@ def choose_k(
         raise ValueError(f"there is no method {method!r}; choose from {', '.join(_METHODS)}")
     estimate, default_max = _METHODS[method]
     limit = default_max if max_k is None else check_integer("max_k", max_k, 1)
-    csr = unit_weights(as_graph(graph)._csr)
+    csr = unit_weights(as_graph(graph, threads)._csr)
     with solving("auto", FOR_CLUSTERING, seed, threads, progress) as solver:
         if not len(csr.neighbors):
             return Choice(min(csr.n_nodes, max_k or csr.n_nodes), method, np.empty(0))

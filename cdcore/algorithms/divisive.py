@@ -53,7 +53,7 @@ def girvan_newman(
     >>> found.dendrogram.cut(3).communities
     [{3, 4, 5}, {1, 2}, {0}]
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     csr, n_nodes = graph._csr, graph.n_nodes
     goal = n_nodes if k is None else check_integer("k", k, 1, n_nodes)
     # Fragments may be set aside, so the rest must reach k without them.
@@ -122,7 +122,9 @@ class _Remains:
     def components(self) -> Positions:
         """Label each node by the first node of its component."""
         left = self.ends[~self._divider.removed]
-        return Graph.from_edges(*left.T, nodes=np.arange(self._n_nodes))._csr.components()
+        return Graph.from_edges(
+            *left.T, nodes=np.arange(self._n_nodes), threads=1
+        )._csr.components()
 
     def _score(self, blocks: Blocks) -> None:
         self._owner[blocks.edges] = blocks

@@ -55,7 +55,7 @@ def dlpa(
     max_sweeps = check_integer("max_sweeps", max_sweeps, 1)
     stable_ratio = check_real("stable_ratio", stable_ratio, 0, 1)
     tolerance = check_real("tolerance", tolerance, 0)
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         dense = weigh_by_density(graph._csr, runner)
         bounds = block_bounds(dense)

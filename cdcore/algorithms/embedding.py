@@ -74,7 +74,7 @@ def spectral_embedding(
     if method not in get_args(SpectralMethod):
         choices = ", ".join(get_args(SpectralMethod))
         raise ValueError(f"there is no spectral method {method!r}; choose from {choices}")
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     k = check_integer("k", k, 1, graph.n_nodes)
     csr = unit_weights(graph._csr)
     with solving(solver, FOR_EMBEDDING, seed, threads, progress) as engine:

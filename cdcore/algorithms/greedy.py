@@ -55,7 +55,7 @@ def greedy_modularity(
     array([3, 2, 1])
     """
     resolution = check_real("resolution", resolution, 0, 1e100)
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     if k is not None:
         check_integer("k", k, 1, graph.n_nodes)
     with Runner(threads, progress) as runner:

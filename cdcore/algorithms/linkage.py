@@ -64,7 +64,7 @@ def average_linkage(
     >>> found.dendrogram.to_linkage()[:, 2].round(2)
     array([0.  , 0.  , 0.25, 0.25, 0.89])
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     if k is not None:
         check_integer("k", k, 1, graph.n_nodes)
     csr = graph._csr.without_loops()

@@ -46,7 +46,7 @@ def louvain(
     >>> louvain([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]).communities
     [{0, 1, 2}, {3, 4, 5}]
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         optimiser = _optimiser(graph, objective, resolution, seed, runner)
         level, start = _first_level(graph, optimiser, initial, fixed, max_size)
@@ -114,7 +114,7 @@ def leiden(
     if check_integer("iterations", iterations, -1) == 0:
         raise ValueError("iterations must be at least 1, or -1 to run until stable, not 0")
     check_integer("effort", effort, 1)
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         optimiser = _optimiser(graph, objective, resolution, seed, runner)
         level, start = _first_level(graph, optimiser, initial, fixed, max_size)

@@ -46,7 +46,7 @@ def lpa(
     >>> lpa([(0, 1), (0, 2), (1, 2), (3, 4)]).communities
     [{0, 1, 2}, {3, 4}]
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         sweeps = _sweeps(MajorityMover, graph._csr, check_seed(seed), runner)
         labels = graph._csr.split_disconnected(sweeps.until_quiet(), sweeps.mover.deserted, runner)
@@ -74,7 +74,7 @@ def lpam(
     >>> lpam([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]).communities
     [{0, 1, 2}, {3, 4, 5}]
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         return Partition._of(graph, _lpam(graph._csr, check_seed(seed), runner))
 
@@ -103,7 +103,7 @@ def lpam_plus(
     >>> lpam_plus([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]).communities
     [{0, 1, 2}, {3, 4, 5}]
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     csr, key = graph._csr, check_seed(seed)
     bounds = block_bounds(csr)
     order = shuffle_blocks(bounds, csr.offsets, key)
@@ -155,7 +155,7 @@ def lhlc(
     attenuation = check_real("attenuation", attenuation, 0, 1)
     preference = check_real("preference", preference, -100, 100)
     max_sweeps = check_integer("max_sweeps", max_sweeps, 1)
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     influence = _relative_powers(graph._csr, preference)
     with Runner(threads, progress) as runner:
         sweeps = _sweeps(
@@ -192,7 +192,7 @@ def mlpa(
     """
     max_sweeps = check_integer("max_sweeps", max_sweeps, 1)
     stable_ratio = check_real("stable_ratio", stable_ratio, 0, 1)
-    graph, key = as_graph(graph), check_seed(seed)
+    graph, key = as_graph(graph, threads), check_seed(seed)
     with Runner(threads, progress) as runner:
         sweeps = _sweeps(ModularityMover, weigh_by_similarity(graph._csr, runner), key, runner)
         return Partition._of(graph, sweeps.until_mostly_stable(max_sweeps, stable_ratio))

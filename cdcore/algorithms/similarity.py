@@ -30,7 +30,7 @@ def structural_similarity(
     >>> structural_similarity([(0, 1), (0, 2), (1, 2), (2, 3)]).round(3)
     array([1.   , 0.866, 0.866, 0.707])
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         return graph._for_each_edge(_Overlaps(graph._csr, runner).similarities, 1.0)
 
@@ -53,7 +53,7 @@ def neighborhood_density(
     >>> neighborhood_density([(0, 1), (0, 2), (1, 2), (2, 3)]).round(3)
     array([5.732, 5.598, 5.598, 3.414])
     """
-    graph = as_graph(graph)
+    graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         densities = _Overlaps(graph._csr, runner).densities()
     if graph._csr.weights is not None:

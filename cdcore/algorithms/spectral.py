@@ -133,7 +133,7 @@ def _cluster(
     threads: int | None,
     progress: ProgressOption,
 ) -> Partition:
-    graph = as_graph(data)
+    graph = as_graph(data, threads)
     csr, components = unit_weights(graph._csr), graph._csr.components()
 
     def divide(chosen: Flags) -> Positions:

@@ -26,7 +26,7 @@ def choose_k(
     threads: Threads = None,
 ) -> None:
     """Estimate the number of communities of the graph in a file."""
-    graph = source.read()
+    graph = source.read(threads)
     k, _, curve = cdcore.choose_k(
         graph, method=method, max_k=max_k, seed=seed, threads=threads, progress=sys.stderr.isatty()
     )

@@ -38,7 +38,7 @@ def compare(
     from cdcore.algorithms._costs import estimate_seconds
 
     asked = list(dict.fromkeys(listed("--methods", methods, check_method)))
-    graph, progress = source.read(), sys.stderr.isatty()
+    graph, progress = source.read(threads), sys.stderr.isatty()
     known = source.read_truth(truth, graph)
     facts = {"Graph": describe(graph)}
     counts = dict.fromkeys(TAKE_K, k)

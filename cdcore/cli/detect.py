@@ -35,7 +35,7 @@ def detect(
             f"with -k, give --method one of {', '.join(TAKE_K)}"
         )
     check_output(output, source.file, Path(truth or source.file))
-    graph = source.read()
+    graph = source.read(threads)
     known = source.read_truth(truth, graph)
     found, seconds = run_method(
         method, graph, k=k, seed=seed, threads=threads, progress=sys.stderr.isatty()

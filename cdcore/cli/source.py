@@ -37,7 +37,7 @@ class Source:
     decimal: Annotated[str | None, Option(help="The decimal mark of the weights.")] = None
     comments: Annotated[str | None, Option(help="The characters that start a comment.")] = None
 
-    def read(self) -> "cdcore.Graph":
+    def read(self, threads: int | None) -> "cdcore.Graph":
         """Read the graph."""
         with naming_options(AS_OPTIONS):
             return cdcore.read(
@@ -50,6 +50,7 @@ class Source:
                 separator="\t" if self.separator == r"\t" else self.separator,
                 decimal=self.decimal,
                 comments=self.comments,
+                threads=threads,
             )
 
     def read_truth(self, name: str | None, graph: "cdcore.Graph") -> "Names | None":

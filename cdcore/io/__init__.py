@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from cdcore._inputs.parts import Repeats, check_repeats
+from cdcore._runner import with_threads
 from cdcore.graph import Graph
 from cdcore.io._layout import Layout
 from cdcore.io._text import naming_errors, read_text, suffix_of
@@ -31,6 +32,7 @@ def read(
     separator: str | None = None,
     decimal: str | None = None,
     comments: str | None = None,
+    threads: int | None = None,
 ) -> Graph:
     """Read a graph from an edge list, a GML file or a METIS file, gzipped or not.
 
@@ -48,7 +50,7 @@ def read(
         The column or GML attribute that holds the weights. The default also finds the usual other
         names for it, and a third column of numbers after two
         whose names say nothing. None ignores weights.
-    repeats
+    repeats, threads
         As in `Graph`.
     encoding
         The text's encoding.
@@ -69,9 +71,10 @@ def read(
         if format not in ("edgelist", "gml", "metis"):
             raise ValueError(f"format must be 'edgelist', 'gml' or 'metis', not {format!r}")
         text = read_text(path, encoding)
-        if format == "gml":
-            return Graph(parse_gml(text, weight, repeats))
-        if format == "metis":
-            return Graph(parse_metis(text, weight))
         layout = Layout(header, separator, decimal, comments)
-        return Graph(parse_edge_list(text, weight, repeats, layout))
+        parsers = {
+            "gml": lambda: parse_gml(text, weight, repeats),
+            "metis": lambda: parse_metis(text, weight),
+            "edgelist": lambda: parse_edge_list(text, weight, repeats, layout),
+        }
+        return Graph(with_threads(threads, parsers[format]))
