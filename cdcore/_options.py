@@ -29,6 +29,13 @@ def check_integer(name: str, value: object, low: int, high: float = math.inf) ->
     return int(value)
 
 
+def check_k(k: object, n_nodes: int) -> int:
+    """Return a number of communities that so many nodes can have."""
+    if not n_nodes:
+        raise ValueError(f"k is {k}, but the graph has no nodes")
+    return check_integer("k", k, 1, n_nodes)
+
+
 def check_real(name: str, value: object, low: float, high: float = math.inf) -> float:
     """Return an option as a float, if it is a finite number within the bounds."""
     if isinstance(value, bool) or not isinstance(value, float | Real):

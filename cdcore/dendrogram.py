@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._components import best_of_two, group_components
 from cdcore._kernels.labels import labels_after, modularity_gains
-from cdcore._options import check_integer
+from cdcore._options import check_k
 from cdcore._types import Flags, Positions, Reals
 from cdcore._wording import count
 from cdcore.graph import Graph
@@ -60,7 +60,7 @@ class Dendrogram:
         candidate with the higher modularity is returned.
         """
         csr = self._graph._csr
-        k = check_integer("k", k, 1, csr.n_nodes)
+        k = check_k(k, csr.n_nodes)
         components = labels_after(self._merges, csr.n_nodes)
         labels = best_of_two(
             csr,

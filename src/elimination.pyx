@@ -41,7 +41,7 @@ cdef int by_weight(const void* one, const void* other) noexcept nogil:
 
 @cython.final
 cdef class Factors:
-    """The factors for eliminating nodes in an order. Each pivot is raised by the node's `slack`."""
+    """The factors for eliminating nodes in an order. `slack` joins the diagonal."""
 
     cdef const node_t[::1] order
     cdef node_t[::1] rank, others
@@ -53,7 +53,7 @@ cdef class Factors:
     cdef double* totals
     cdef node_t* touched
 
-    def __init__(self, graph, order, const double[::1] slack, uint64_t key):
+    def __init__(self, graph, order, double[::1] slack, uint64_t key):
         cdef Rows rows = rows_of(graph)
         cdef list memory = []
         self.order, self.rank = order, order.argsort().astype(np.int32)
@@ -75,11 +75,11 @@ cdef class Factors:
                     if self.rank[node] < self.rank[rows.neighbors[arc]]:
                         self.join(node, rows.neighbors[arc], weight_of(&rows, arc))
                 pulse(&work_done, rows.offsets[node + 1] - rows.offsets[node])
-            for step in range(rows.n_nodes - 1):
+            for step in range(rows.n_nodes):
                 node = self.order[step]
                 size = self.take_star(node)
-                self.record(step, size, slack[node])
-                self.join_star(size, hash_of(key, step))
+                self.record(step, size, &slack[0])
+                self.join_star(size, self.inverse_pivots[step], hash_of(key, step))
                 pulse(&work_done, 16 * size)
 
     cdef inline void join(self, node_t node, node_t other, double weight) noexcept nogil:
@@ -108,24 +108,26 @@ cdef class Factors:
             self.star[i].from_here = self.star[i].weight + self.star[i + 1].from_here
         return size
 
-    cdef int record(self, node_t step, node_t size, double slack) except -1 nogil:
+    cdef int record(self, node_t step, node_t size, double* slack) except -1 nogil:
         cdef arc_t i, start = self.offsets[step]
+        cdef double own_slack = slack[self.order[step]]
+        self.inverse_pivots[step] = 1 / (self.star[0].from_here + own_slack)
         if start + size > self.others.shape[0]:
             with gil:
                 self.others = np.resize(self.others, 5 * (start + size) // 4)
                 self.shares = np.resize(self.shares, 5 * (start + size) // 4)
         for i in range(size):
             self.others[start + i] = self.star[i].node
-            self.shares[start + i] = self.star[i].weight / self.star[0].from_here
+            self.shares[start + i] = self.star[i].weight * self.inverse_pivots[step]
+            slack[self.star[i].node] += own_slack * self.shares[start + i]
         self.offsets[step + 1] = start + size
-        self.inverse_pivots[step] = 1 / (self.star[0].from_here + slack)
         return 0
 
-    cdef void join_star(self, node_t size, uint64_t key) noexcept nogil:
+    cdef void join_star(self, node_t size, double inverse_pivot, uint64_t key) noexcept nogil:
         """Join each neighbour to a heavier one, drawn in proportion to its weight."""
         cdef const Neighbor* star = self.star
         cdef node_t i, low, count, half
-        cdef double draw, rest
+        cdef double draw, rest, weight
         for i in range(size - 1):
             rest = star[i + 1].from_here
             draw = (hash_of(key, i) >> 11) * 2.0 ** -53 * rest
@@ -134,14 +136,15 @@ cdef class Factors:
                 half = count // 2
                 low += half * (star[low + half].from_here > draw)
                 count -= half
-            self.join(star[i].node, star[low].node, star[i].weight * (rest / star[0].from_here))
+            weight = max(star[i].weight * (rest * inverse_pivot), 1e-300)
+            self.join(star[i].node, star[low].node, weight)
 
     def solve(
         self, const double[:, :] source, double[:, :] target, const double[::1] roots, double lift,
         spare,
     ):
         """Apply about the inverse of L / outer(roots, roots), whose eigenvalue 0 is now `lift`."""
-        cdef node_t node, stop, start = 0, last = self.order.shape[0] - 1
+        cdef node_t node, stop, start = 0, n_nodes = self.order.shape[0]
         cdef Line* panel = <Line*> data_of(spare, 1)
         cdef double mass = np.dot(roots, roots)
         cdef int64_t work_done = 0
@@ -149,24 +152,23 @@ cdef class Factors:
         with nogil:
             gather(panel, source, roots)
             clear(&along)
-            for node in range(last + 1):
+            for node in range(n_nodes):
                 add(&along, 1, panel + node)
-            for node in range(last + 1):
+            for node in range(n_nodes):
                 add(panel + node, -roots[node] * roots[node] / mass, &along)
-            while start < last:
-                stop = start + min(CHUNK, last - start)
+            while start < n_nodes:
+                stop = start + min(CHUNK, n_nodes - start)
                 forward(self, panel, start, stop)
                 pulse(&work_done, self.offsets[stop] - self.offsets[start])
                 start = stop
-            scale(panel + self.order[last], 0)
             while start:
                 start, stop = max(start - CHUNK, 0), start
                 backward(self, panel, start, stop)
                 pulse(&work_done, self.offsets[stop] - self.offsets[start])
             scale(&along, 1 / lift)
-            for node in range(last + 1):
+            for node in range(n_nodes):
                 add(&along, -roots[node] * roots[node], panel + node)
-            for node in range(last + 1):
+            for node in range(n_nodes):
                 add(panel + node, 1 / mass, &along)
             scatter(panel, target, roots)
 

@@ -54,14 +54,9 @@ def allowed_residual(
     It is ``tolerance`` times the spread of the values, which for a Laplacian runs from 0 to the
     last one wanted. Relative to the whole matrix, any smooth vector on a long path would pass.
     """
-    spread = values[count - 1] if matrix.is_laplacian else values[-1] - values[0]
+    spread = last = float(values[count - 1])
+    if not matrix.is_laplacian:
+        # One heavy edge stretches the spread, but not the last value's distance from the bulk.
+        apart = max(abs(last - matrix.middle), values[-1] - last)
+        spread = min(apart, values[-1] - values[0])
     return max(tolerance * float(spread), ROUNDING * extent.size)
-
-
-def not_converged(solver: str, count: int) -> RuntimeError:
-    """Return the error for a solver that has run out of steps."""
-    other = "eigsh" if solver == "auto" else "auto"
-    return RuntimeError(
-        f"the {count} eigenvectors did not converge, since their eigenvalues lie too close to "
-        f"others; try solver={other!r}, or another method"
-    )

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.sparse.linalg import ArpackError, LinearOperator, cg, eigsh
 
 from cdcore._runner import Runner
-from cdcore._spectra.accuracy import Pairs, allowed_residual, not_converged, survey
+from cdcore._spectra.accuracy import ROUNDING, Pairs, allowed_residual, survey
 from cdcore._spectra.matrix import Matrix, Preconditioner, Products
 from cdcore._types import Reals
 
@@ -19,14 +19,15 @@ Product = Callable[[Reals], Reals]
 
 PATIENCE = 100  # restarts, before a Laplacian is inverted
 MAX_RESTARTS = 20_000
+SHIFTS = 1e-12, 1e-9, 1e-6  # of the largest eigenvalue, before inverting
+MAX_STEPS = 500  # of conjugate gradients
 SPARE_VECTORS = 24
-INVERSE_SHIFT = 1e-9  # of the largest eigenvalue; keeps the linear systems solvable
 
 
 def solve_by_lanczos(
     matrix: Matrix, count: int, tolerance: float, random: np.random.Generator, runner: Runner
-) -> Pairs:
-    """Return the lowest eigenpairs."""
+) -> Pairs | None:
+    """Return the lowest eigenpairs, or None if they do not converge."""
     n_nodes = matrix.graph.n_nodes
     products = Products(matrix, count, runner)
     extent = survey(products, random.random(n_nodes) - 0.5)
@@ -34,13 +35,13 @@ def solve_by_lanczos(
     def flipped(vector: Reals) -> Reals:
         return 2 * extent.size * vector - products.times(vector)
 
-    def search(product: Product, restarts: int) -> Pairs | None:
+    def search(product: Product, restarts: int, precision: float) -> Pairs | None:
         """Search a positive matrix whose highest eigenvectors are the ones wanted."""
         vectors, n_wanted = np.empty((n_nodes, 0)), count
         total = np.inf
         while n_wanted:
             try:
-                more = _highest_beside(product, vectors, n_wanted, restarts, random)
+                more = _highest_beside(product, vectors, n_wanted, restarts, precision, random)
             except ArpackError:
                 return None
             basis = np.linalg.qr(np.hstack((vectors, more))).Q
@@ -55,19 +56,31 @@ def solve_by_lanczos(
         residuals = np.linalg.norm(images @ mix[:, :count] - vectors * values, axis=0)
         return (values, vectors) if residuals.max() <= allowed else None
 
-    found = search(flipped, PATIENCE if matrix.is_laplacian else MAX_RESTARTS)
-    if found is None and matrix.is_laplacian:
-        shift = INVERSE_SHIFT * extent.size
-        shifted = _operator(lambda vector: products.times(vector) + shift * vector, n_nodes)
-        guide = _operator(Preconditioner(products, random, shift).times, n_nodes)
-        found = search(lambda vector: cg(shifted, vector, rtol=1e-13, M=guide)[0], PATIENCE)
-    if found is None:
-        raise not_converged("eigsh", count)
+    found = search(flipped, PATIENCE if matrix.is_laplacian else MAX_RESTARTS, ROUNDING / 10)
+    # A larger shift blurs the lowest eigenvalues, and a smaller one the highest that is wanted.
+    for shift in SHIFTS if matrix.is_laplacian and not found else ():
+        inverse = _inverse(products, shift * extent.size, random)
+        for precision in 1e-2, tolerance / 100:
+            if found := search(inverse, PATIENCE, precision):
+                return found
     return found
 
 
+def _inverse(products: Products, shift: float, random: np.random.Generator) -> Product:
+    """Return the inverse of a shifted Laplacian, by preconditioned conjugate gradients."""
+    n_nodes = products.matrix.graph.n_nodes
+    shifted = _operator(lambda vector: products.times(vector) + shift * vector, n_nodes)
+    guide = _operator(Preconditioner(products, random, shift).times, n_nodes)
+    return lambda vector: cg(shifted, vector, rtol=1e-13, maxiter=MAX_STEPS, M=guide)[0]
+
+
 def _highest_beside(
-    product: Product, known: Reals, count: int, restarts: int, random: np.random.Generator
+    product: Product,
+    known: Reals,
+    count: int,
+    restarts: int,
+    precision: float,
+    random: np.random.Generator,
 ) -> Reals:
     """Return the highest eigenvectors that are orthogonal to the known ones."""
 
@@ -77,7 +90,10 @@ def _highest_beside(
 
     size = min(2 * count + SPARE_VECTORS, len(known))
     operator = _operator(deflated, len(known))
-    return eigsh(operator, count, which="LA", ncv=size, maxiter=restarts, tol=1e-13, rng=random)[1]
+    _, vectors = eigsh(
+        operator, count, which="LA", ncv=size, maxiter=restarts, tol=precision, rng=random
+    )
+    return np.column_stack([deflated(vector) for vector in vectors.T])  # damps what is left over
 
 
 def _operator(product: Product, size: int) -> "LinearOperator[np.float64]":

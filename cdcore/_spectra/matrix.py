@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -30,6 +31,11 @@ class Matrix:
     vector: Reals
     lift: float = 0.0
     is_laplacian: bool = False
+
+    @cached_property
+    def middle(self) -> float:
+        """About where most eigenvalues lie."""
+        return float(np.median(self.diagonal))
 
 
 def laplacian(graph: Csr, k: int, *, normalized: bool) -> Matrix:
@@ -82,12 +88,13 @@ class Products:
 class Preconditioner:
     """An approximate inverse of a Laplacian, however long its paths or uneven its degrees."""
 
-    def __init__(self, products: Products, random: np.random.Generator, shift: float = 0.0) -> None:
-        """``shift`` is added to the matrix's diagonal. Without any, rounding errors would swell."""
-        self._products, matrix, graph = products, products.matrix, products.matrix.graph
+    def __init__(self, products: Products, random: np.random.Generator, shift: float) -> None:
+        """``shift`` is added to the matrix's diagonal. It keeps rounding errors from swelling."""
+        self._products, self.shift = products, shift
+        matrix, graph = products.matrix, products.matrix.graph
         self._roots = 1 / matrix.scales
         order = np.argsort(np.diff(graph.offsets) + random.random(graph.n_nodes)).astype(np.int32)
-        slack = max(shift, 1e-14 * matrix.diagonal.max()) * self._roots**2
+        slack = shift * self._roots**2
         self._factors = Factors(graph, order, slack, int(random.integers(2**63)))
 
     def apply(self, source: Reals, target: Reals) -> Reals:

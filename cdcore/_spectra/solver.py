@@ -43,8 +43,13 @@ class Solver:
                 f"{needed / 1e9:,.0f} GB; give a smaller k, or choose another method"
             )
         if matrix.graph.n_nodes > max(SMALL, NODES_PER_VECTOR * count):
-            solve = solve_by_lanczos if self.name == "eigsh" else solve_in_blocks
-            return solve(matrix, count, self.tolerance, self.random, self.runner)
+            for solve in (solve_in_blocks, solve_by_lanczos)[self.name == "eigsh" :]:
+                if found := solve(matrix, count, self.tolerance, self.random, self.runner):
+                    return found
+            raise RuntimeError(
+                f"the {count} eigenvectors did not converge, since their eigenvalues lie too close "
+                "to others; try another k, or another method"
+            )
         dense: Reals = np.eye(matrix.graph.n_nodes)
         Products(matrix, len(dense), self.runner).apply(dense, dense)
         values, vectors = (

@@ -11,40 +11,46 @@ import numpy as np
 
 from cdcore._kernels.products import PANEL_WIDTH
 from cdcore._runner import Runner
-from cdcore._spectra.accuracy import Pairs, allowed_residual, not_converged, survey
+from cdcore._spectra.accuracy import ROUNDING, Pairs, allowed_residual, survey
 from cdcore._spectra.matrix import Matrix, Preconditioner, Products
 from cdcore._types import Reals
 
 MAX_ROUNDS = 500
+MAX_DESCENTS = 300
 MAX_DEGREE = 20_000
 ROUND_GAIN = 300  # that a filter aims for, of the last vector wanted over those beyond the block
 MAX_GAIN = 1e6  # of the lowest vector; more would drown the others
+OUTLIER = 20  # times the last vector's rate of growth
+PATIENCE = 10  # rounds, with such an outlier
 STIFF = 100  # a Laplacian whose block lies this far below its top is worth preconditioning
 CHUNK = 1 << 17  # numbers in the rows that one task multiplies
 
 
 def solve_in_blocks(
     matrix: Matrix, count: int, tolerance: float, random: np.random.Generator, runner: Runner
-) -> Pairs:
-    """Return the lowest eigenpairs."""
+) -> Pairs | None:
+    """Return the lowest eigenpairs, or None if they do not converge."""
     block = _Block(matrix, count, tolerance, random, runner)
-    if not (_filter(block) or (matrix.is_laplacian and _descend(block))):
-        raise not_converged("auto", count)
-    return block.values[:count], block.basis[:, :count]
+    if _filter(block) or (matrix.is_laplacian and _descend(block)):
+        return block.values[:count], block.basis[:, :count]
+    return None
 
 
 def _filter(block: "_Block") -> bool:
     """Apply Chebyshev polynomials that damp all above the block (Zhou and Saad 2007).
 
-    Returns False if it runs out of rounds, or meets a Laplacian that would need too high a degree.
+    Returns False if it runs out of rounds, meets a Laplacian that would need too high a degree, or
+    is held to a low degree by a few eigenvalues far below the others.
     """
     low, cut, high = block.extent
     least_gap, last, gain = (high - low) / 64, (low + cut) / 2, float(ROUND_GAIN)
-    for _ in range(MAX_ROUNDS):
+    for round_ in range(MAX_ROUNDS):
         cut = max(cut, last + least_gap)  # the block may end amid equal eigenvalues
         high = max(high, cut + least_gap)
         rate, top_rate = (math.acosh(1 + 2 * (cut - x) / (high - cut)) for x in (last, low))
         degree = min(math.acosh(gain) / rate, math.acosh(MAX_GAIN) / top_rate, MAX_DEGREE)
+        if round_ >= PATIENCE and top_rate > OUTLIER * rate:
+            return False
         before = block.residual
         block.products.apply(block.basis, block.basis, _chebyshev(math.ceil(degree), cut, high))
         if block.project() and block.values[-1] <= high:
@@ -69,15 +75,23 @@ def _chebyshev(degree: int, cut: float, high: float) -> Reals:
 
 def _descend(block: "_Block") -> bool:
     """Search along the preconditioned residuals and the last steps (LOBPCG; Knyazev 2001)."""
-    inverse = Preconditioner(block.products, block.random)
-    width, count = block.width, block.count
+    width, count, inverse = block.width, block.count, None
     block.widen(3 * width)
-    for _ in range(MAX_ROUNDS):
+    errors = []
+    for _ in range(MAX_DESCENTS):
+        # Without a shift, parts that are all but cut off would swamp every other direction.
+        shift = max(block.values[count - 1] / 100, ROUNDING / 10 * block.extent.size)
+        if inverse is None or inverse.shift > 10 * shift:
+            inverse = None  # frees its memory first
+            inverse = Preconditioner(block.products, block.random, shift)
         residuals = block.images[:, :width]
         steps = inverse.apply(residuals, block.basis[:, width : 2 * width])
         # These estimate the eigenvalues' errors, to which a residual's rough part adds little.
-        errors = np.einsum("ij,ij->j", residuals[:, :count], steps[:, :count])
-        if errors.max() <= block.tolerance**2 * block.values[count - 1] or block.project():
+        errors.append(np.einsum("ij,ij->j", residuals[:, :count], steps[:, :count]).max())
+        allowed = block.tolerance**2 * block.values[count - 1]
+        if len(errors) > 2 and errors[-1] > errors[-3] / 2:  # stalled, perhaps only on rounding
+            allowed = max(allowed, 1e-15 * block.extent.size)
+        if errors[-1] <= allowed or block.project():
             return True
     return False
 

@@ -186,7 +186,7 @@ class Optimiser:
         graph, runner = level.graph, self.runner
         members, starts, arcs_before = group_by_label(graph, labels, n_labels, order)
         places, pieces = places_of(members), np.empty_like(members)
-        masses, price = graph.degrees, self.resolution / graph.volume
+        masses, price = graph.degrees, self.resolution / (graph.volume or 1)
         if self.cpm and level.sizes is not None:
             masses, price = level.sizes, self.resolution
         blocks = runner.split(arcs_before + NODE_WORK * starts[:-1].astype(np.int64))

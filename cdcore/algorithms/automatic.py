@@ -17,7 +17,7 @@ from cdcore.partition import Partition
 
 MAX_ROUNDS = 10
 SETTLED = 0.03  # change in the resolution
-SPATIAL = 0.3  # modularity among the communities, beyond that of chance
+SPATIAL = 0.3  # modularity among the communities, as a share of the way from chance to 1
 
 
 def detect(
@@ -32,7 +32,7 @@ def detect(
     It runs `leiden` at the resolution that fits the graph best as a planted partition, which
     removes modularity's habit of merging small communities. That fit assumes that the edges between
     communities fall at random. Where they do not, as in roads and nearest-neighbour graphs, the
-    resolution stays at 1. The cost is that of a few `leiden` runs.
+    resolution stays at 1. Self-loops take no part. The cost is that of a few `leiden` runs.
 
     A clique or a star is one community. A random graph is still divided, along chance differences:
     no result shows that a graph has communities.
@@ -61,6 +61,7 @@ def detect(
 
 def fit_partition(graph: Csr, seed: int, runner: Runner) -> tuple[Outcome, float]:
     """Return communities and a resolution that fit each other."""
+    graph = graph.without_loops()  # loops are inside any community, so ever smaller ones would fit
     level, optimiser = Level(graph), Optimiser(False, 1.0, seed, runner)
     found = plain = optimiser.leiden(level, None)
     for round_ in range(MAX_ROUNDS):
@@ -106,4 +107,5 @@ def _is_spatial(graph: Csr, labels: Positions, optimiser: Optimiser) -> bool:
     shuffled = with_threads(
         plain.runner.threads, lambda: fold(n_labels, sources, targets, weights, "sum", None)
     )
-    return actual - modularity(Csr(*shuffled[:3], None)) > SPATIAL
+    chance = modularity(Csr(*shuffled[:3], None))
+    return actual - chance > SPATIAL * (1 - chance)

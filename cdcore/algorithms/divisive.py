@@ -5,7 +5,7 @@ import numpy as np
 from cdcore._components import find_fragments
 from cdcore._kernels.blocks import Blocks, Divider
 from cdcore._kernels.ranking import Ranking
-from cdcore._options import check_integer
+from cdcore._options import check_k
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Integers, Positions, Reals
 from cdcore.algorithms.betweenness import Brandes
@@ -55,7 +55,7 @@ def girvan_newman(
     """
     graph = as_graph(graph, threads)
     csr, n_nodes = graph._csr, graph.n_nodes
-    goal = n_nodes if k is None else check_integer("k", k, 1, n_nodes)
+    goal = n_nodes if k is None else check_k(k, n_nodes)
     # Fragments may be set aside, so the rest must reach k without them.
     counted, roots = ~find_fragments(csr, csr.components()), csr.roots()
     n_pieces, n_counted = len(roots), int(np.count_nonzero(counted[roots]))

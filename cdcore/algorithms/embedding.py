@@ -8,7 +8,7 @@ import numpy as np
 
 from cdcore._csr import Csr
 from cdcore._inputs.scaling import rounded, top_weight
-from cdcore._options import Seed, check_integer, check_seed
+from cdcore._options import Seed, check_k, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._spectra.accuracy import FOR_EMBEDDING, Pairs
 from cdcore._spectra.matrix import laplacian, negated_modularity
@@ -75,7 +75,7 @@ def spectral_embedding(
         choices = ", ".join(get_args(SpectralMethod))
         raise ValueError(f"there is no spectral method {method!r}; choose from {choices}")
     graph = as_graph(graph, threads)
-    k = check_integer("k", k, 1, graph.n_nodes)
+    k = check_k(k, graph.n_nodes)
     csr = unit_weights(graph._csr)
     with solving(solver, FOR_EMBEDDING, seed, threads, progress) as engine:
         values, vectors = assemble(find_spectrum(csr, k, method, engine), csr.n_nodes)

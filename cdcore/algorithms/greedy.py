@@ -3,7 +3,7 @@
 from cdcore._csr import Csr
 from cdcore._kernels.labels import labels_after
 from cdcore._kernels.merging import Merger
-from cdcore._options import check_integer, check_real
+from cdcore._options import check_k, check_real
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions
 from cdcore.dendrogram import Dendrogram
@@ -57,7 +57,7 @@ def greedy_modularity(
     resolution = check_real("resolution", resolution, 0, 1e100)
     graph = as_graph(graph, threads)
     if k is not None:
-        check_integer("k", k, 1, graph.n_nodes)
+        check_k(k, graph.n_nodes)
     with Runner(threads, progress) as runner:
         merger = Merger(graph._csr, resolution)
         to_peak = _advance(merger, runner, gains_only=True)

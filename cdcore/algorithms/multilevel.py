@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -170,16 +170,17 @@ def _first_level(
 
 
 def _flags(graph: Graph, fixed: Iterable[Any]) -> Flags:
-    if isinstance(fixed, str):
-        raise TypeError(f"fixed must be a collection of nodes, such as [{fixed!r}]")
-    names, flags = as_names(fixed), np.zeros(graph.n_nodes, bool)
-    if not len(names) or not all(isinstance(each, bool) for each in names[:2].tolist()):
-        flags[locate(names, graph.nodes, "the graph")] = True
-    elif len(names) == graph.n_nodes:
-        flags[:] = names
-    else:
-        raise ValueError(f"fixed has {len(names):,} booleans for {graph.n_nodes:,} nodes")
-    return flags
+    if isinstance(fixed, str | Mapping) or not isinstance(fixed, Iterable):
+        raise TypeError(f"fixed must be a list or set of nodes, not {type(fixed).__name__}")
+    names = as_names(fixed)
+    if len(names) and all(isinstance(each, bool | np.bool_) for each in names.tolist()):
+        if len(names) != graph.n_nodes:
+            raise ValueError(f"fixed has {len(names):,} booleans for {graph.n_nodes:,} nodes")
+        return names.astype(bool)
+    counts = np.bincount(locate(names, graph.nodes, "the graph"), minlength=graph.n_nodes)
+    if len(names) == graph.n_nodes and counts.max(initial=0) > 1:
+        raise ValueError("fixed has a value for each node, but no booleans: convert it with bool")
+    return counts > 0
 
 
 def _check_room(graph: Graph, start: Positions, pinned: Flags, max_size: int) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from cdcore._components import best_of_two, group_components
 from cdcore._kernels.labels import labels_after
-from cdcore._options import Seed, check_integer
+from cdcore._options import Seed, check_k
 from cdcore._runner import ProgressOption
 from cdcore._spectra.accuracy import FOR_CLUSTERING
 from cdcore._spectra.kmeans import centres_of, cluster_rows, pivoted_start
@@ -108,7 +108,7 @@ def spectral_modularity(
 
     This approximates the highest modularity. ``scale_rows`` scales each node's row to length 1.
     The other parameters and the cost are as in `normalized_cut`, except that components are solved
-    together, since ``B`` links them.
+    together, since ``B`` links them, and that time grows with the square of a long path's length.
 
     References
     ----------
@@ -155,7 +155,7 @@ def _cluster(
         if k is None:
             count = choose_k(graph, seed=seed, threads=threads, progress=progress).k
         else:
-            count = check_integer("k", k, 1, csr.n_nodes)
+            count = check_k(k, csr.n_nodes)
         if count == csr.n_nodes:
             return Partition._of(graph, csr.singletons())
         return Partition._of(graph, best_of_two(csr, components, count, divide))

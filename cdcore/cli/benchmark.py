@@ -39,7 +39,7 @@ def benchmark(
             "--method",
             "-m",
             metavar="NAME,...",
-            help=f"{', '.join(METHODS)}.  [default: all that are fast enough]",
+            help=f"{', '.join(METHODS)}.  [default: all but the classic five]",
         ),
     ] = None,
     runs: Annotated[int, Option(min=1, help="Graphs for each size and mu.")] = 10,
@@ -82,7 +82,7 @@ def benchmark(
         print(f"Mean ± standard deviation over {count(runs, 'graph')} for each mu")
         ran = {run.method for run in result.runs if run.nodes == size}
         if not methods and (left_out := [name for name in METHODS if name not in ran]):
-            print(fill(f"Left out as slow: {', '.join(left_out)}; ask with --methods"))
+            print(fill(f"Left out to save time: {', '.join(left_out)}; ask with --methods"))
         if ran & {*CLASSIC}:
             print("The classic methods were given the true number of communities")
         _print_score(result, size, "NMI", "nmi", _as_score, max)

@@ -1,11 +1,13 @@
 import igraph
 import numpy as np
 import pytest
+import scipy.io
 from sklearn.datasets import load_digits, make_blobs
+from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import kneighbors_graph
 
 import cdcore
-from tests.graphs import public, star
+from tests.graphs import data_path, public, star
 
 
 def mean_ami(method, graph, truth):
@@ -50,3 +52,15 @@ def test_spatial_graphs_are_not_shattered(name):
 @pytest.mark.parametrize("graph", [igraph.Graph.Full(6), star(4), star(1000), [(0, 1)]])
 def test_a_clique_or_a_star_is_one_community(graph):
     assert cdcore.detect(graph).n_communities == 1
+
+
+def test_roads_are_not_shattered():
+    roads = scipy.io.mmread(data_path("road-luxembourg/road-luxembourg-osm.mtx.gz"), spmatrix=False)
+    assert cdcore.detect(roads).resolution == 1
+
+
+def test_self_loops_change_nothing():
+    kernel = rbf_kernel(make_blobs(300, 10, centers=4, random_state=1)[0], gamma=0.5)
+    found = cdcore.detect(kernel)
+    assert found == cdcore.detect(kernel - np.eye(300))
+    assert found.n_communities == 4

@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.datasets import make_blobs
+from sklearn.neighbors import kneighbors_graph
 from threadpoolctl import threadpool_info
 
 import cdcore
@@ -21,7 +23,23 @@ def wide_weights():
     return reweighted(graph, np.random.default_rng(0).lognormal(0, 5, graph.n_edges))
 
 
+def gaussian_kernel(n_points, sharpness, seed=0):
+    """Some groups are tied to the rest only by weights at the level of rounding."""
+    matrix = kneighbors_graph(make_blobs(n_points, random_state=seed)[0], 10, mode="distance")
+    matrix.data = np.exp(-sharpness * (matrix.data / np.median(matrix.data)) ** 2)
+    return matrix
+
+
+def heavy_edges():
+    graph = cdcore.lfr(600, 0.3)[0]
+    return reweighted(graph, np.where(np.arange(graph.n_edges) % 4000, 1, 1e5))
+
+
 HARD = {
+    "Gaussian kernel": lambda: gaussian_kernel(600, 1),
+    "sharp Gaussian kernel": lambda: gaussian_kernel(600, 4),
+    "larger Gaussian kernel": lambda: gaussian_kernel(1200, 2),
+    "heavy edges": heavy_edges,
     "cube": lambda: igraph.Graph.Hypercube(10),
     "torus": lambda: igraph.Graph.Lattice([24, 24]),
     "ring of cliques": lambda: nx.ring_of_cliques(40, 8),
@@ -77,6 +95,13 @@ def test_larger_graphs_equal_a_dense_solver(method, solver, graph, k):
 @pytest.mark.parametrize("k", [2, 14])
 def test_repeated_and_close_eigenvalues(method, solver, shape, k):
     check(cdcore.Graph(HARD[shape]()), k, method, solver=solver)
+
+
+def test_a_heavy_edge_does_not_loosen_the_tolerance_for_clustering():
+    auto, eigsh = (
+        cdcore.spectral_modularity(heavy_edges(), 12, solver=s) for s in ("auto", "eigsh")
+    )
+    assert cdcore.nmi(auto, eigsh) > 0.95
 
 
 def test_rows_are_scaled_as_the_methods_scale_them():

@@ -179,6 +179,11 @@ def test_effort_is_repeatable():
     assert cdcore.leiden(graph, effort=2, threads=1) == cdcore.leiden(graph, effort=2, threads=8)
 
 
+@both
+def test_fixed_nodes_without_edges(method):
+    assert method(np.zeros((3, 3)), initial=[0, 0, 0], fixed=[0, 1]).labels.tolist() == [0, 0, 1]
+
+
 def test_fixed_nodes_are_named_as_the_caller_names_them():
     edges = [("abcdef"[u], "abcdef"[v]) for u, v in BRIDGED]
     found = cdcore.leiden(edges, initial=[{"a", "f"}, {"b", "c"}, {"d", "e"}], fixed={"a", "f"})
@@ -197,6 +202,7 @@ def test_fixed_nodes_are_named_as_the_caller_names_them():
         ({"initial": [0, 1]}, "2 labels for the 6 nodes"),
         ({"fixed": [0]}, "give `initial` too"),
         ({"initial": [0] * 6, "fixed": [9]}, "9"),
+        ({"initial": [0] * 6, "fixed": [0, 0, 1, 1, 0, 0]}, "no booleans"),
         ({"initial": [0] * 6, "fixed": [True, False]}, "2 booleans for 6 nodes"),
         ({"initial": [0] * 6, "fixed": [0, 1, 2], "max_size": 2}, "more than max_size=2 fixed"),
     ],
