@@ -17,6 +17,9 @@ from vote cimport (
 
 import numpy as np
 
+cdef double UNIT = 2.0 ** 36
+GAIN_UNIT = UNIT
+
 cdef enum:
     LOOKAHEAD = 4  # nodes between a prefetch and its use
 
@@ -44,6 +47,7 @@ cdef class Mover:
     """
 
     cdef readonly object graph, labels
+    cdef public int64_t gain  # of its own moves under a null model; GAIN_UNIT is all the weight
     cdef object order, seed
     cdef list memory
     cdef Rows rows
@@ -161,7 +165,7 @@ cdef class Mover:
         vote.unit = unit
         vote.bonus = 0
         vote.touched = self.touched
-        vote.price, vote.may_leave = 0, False
+        vote.price, vote.gain, vote.may_leave = 0, 0, False
         break_ties(&vote, self.seeded, hash_of(key, node))
         return vote
 
@@ -186,7 +190,7 @@ cdef inline bint is_safe(
     return False
 
 
-cdef inline bint elect(const Vote* vote, slot_t* slots, Move* move, int64_t* credit) noexcept nogil:
+cdef inline bint elect(Vote* vote, slot_t* slots, Move* move, int64_t* credit) noexcept nogil:
     if is_safe(vote, slots, move.node, credit):
         return False
     gather(vote, slots)
@@ -301,7 +305,11 @@ cdef inline bint elect_within_limits(
     move.label = pick(vote, slots)
     if move.label == ALONE:
         move.label = mover.empty_label(hash_of(vote.salt, move.node))
-    return move.label != vote.own
+    if move.label == vote.own:
+        return False
+    cdef double gain = 2.0 * vote.gain / (vote.unit * mover.rows.volume)
+    mover.gain += <int64_t> (min(gain, 1 / 32.0) * UNIT)  # so that no sum overflows
+    return True
 
 
 @cython.final

@@ -48,6 +48,7 @@ cdef struct Vote:
     int64_t bonus          # what the node's own label scores beyond its slot
     double price           # the score of mass 1
     bint may_leave         # whether `ALONE` is a candidate, with score 0
+    int64_t gain           # `pick` leaves the best score here, less that of staying
     node_t* touched        # room for the label of each neighbour
     # On a tie, the highest (label * scramble) ^ salt wins. scramble * unscramble is 1 in 32 bits.
     uint32_t scramble, unscramble, salt
@@ -112,7 +113,7 @@ cdef inline void gather(const Vote* vote, slot_t* slots) noexcept nogil:
             slots[label].total += amount
 
 
-cdef inline node_t pick(const Vote* vote, slot_t* slots) noexcept nogil:
+cdef inline node_t pick(Vote* vote, slot_t* slots) noexcept nogil:
     """Clear the tally. Return the best label, or the node's own unless that is clearly beaten."""
     cdef int64_t step = 1LL << 32, rounded
     cdef int64_t best = <int64_t> lot_of(vote, ALONE) if vote.may_leave else INT64_MIN
@@ -127,6 +128,7 @@ cdef inline node_t pick(const Vote* vote, slot_t* slots) noexcept nogil:
         best = max(best, rounded | lot_of(vote, label))
         slots[label].total = 0
     label = <node_t> ((<uint32_t> best ^ vote.salt) * vote.unscramble)
+    vote.gain = best - staying
     if slot_t is not Count:
         staying += step
     return label if (best & -step) > staying else vote.own

@@ -7,7 +7,10 @@ from cdcore._csr import Csr
 from cdcore._types import Positions, Reals
 from cdcore.algorithms._levels import Level
 
+GAIN_UNIT: float
+
 class Mover:
+    gain: int
     graph: Csr
     labels: Positions
     def __init__(

@@ -20,7 +20,9 @@ from cdcore.algorithms._schedule import Sweeps, block_bounds
 
 GAIN = 1e-12  # a smaller rise in the score is rounding
 MAX_ITERATIONS = 1000
-FEW = 0.005  # sweeps end once no larger a share of the nodes moves
+# Sweeps end once one gains less than this share of the weight. On the way up, the next level goes
+# on from there, so a fresh start can stop much sooner.
+LEAST_FRESH_GAIN, LEAST_GAIN = 5e-3, 1e-4
 # Communities that have just grown from single nodes are much like refined pieces already. They are
 # taken as such where they are tiny, and on the first level of all but small graphs.
 TINY = 3  # nodes in a mean community
@@ -178,7 +180,7 @@ class Optimiser:
         labels = graph.singletons() if start is None else start
         mover = rule(graph, labels, order, self.key, self.resolution, level)
         sweeps = Sweeps(mover, bounds, self.key, self.runner, due)
-        return sweeps.until_quiet(few=int(FEW * graph.n_nodes))
+        return sweeps.until_quiet(least_gain=LEAST_FRESH_GAIN if due is None else LEAST_GAIN)
 
     def _refine(
         self, level: Level, labels: Positions, n_labels: int, order: Positions

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cdcore._csr import Csr
-from cdcore._kernels.moves import Mover
+from cdcore._kernels.moves import GAIN_UNIT, Mover
 from cdcore._kernels.ordering import hash_blocks
 from cdcore._runner import MIN_TASK, Runner, cut_evenly
 from cdcore._types import Positions
@@ -91,7 +91,7 @@ class Sweeps(Generic[Rule]):
         self._ranges = [(0, self._graph.n_nodes)] if self._graph.n_nodes else []
         if len(bounds) > 2:
             self._ranges = list(pairwise([*bounds[:-1:BLOCKS_PER_CALL], bounds[-1]]))
-        self.count = 0
+        self.count = self._gain = 0
         self._is_cold = due is None
         self.due = np.empty(self._graph.n_nodes, np.uint8)
         self.due[:] = True if due is None else due
@@ -101,14 +101,18 @@ class Sweeps(Generic[Rule]):
         """The labels after the last sweep."""
         return (self._replicas[0].catch_up() if self._replicas else self.mover).labels
 
-    def until_quiet(self, max_sweeps: int = MAX_SWEEPS, few: int = 0) -> Positions:
-        """Revisit the nodes with a changed neighbour until few move; return the labels."""
+    def until_quiet(self, max_sweeps: int = MAX_SWEEPS, least_gain: float = 0) -> Positions:
+        """Revisit the nodes with a changed neighbour until there are none; return the labels.
+
+        Under a null model, a sweep that gains less than ``least_gain`` of the weight is the last.
+        """
         if not self.count and self._is_cold and len(self._bounds) > 2:
             # Nearly every node moves at first, and on a large graph each flag misses the cache.
             self._sweep(wake=False)
             self.due.fill(True)
-        while self.count < max_sweeps and self._sweep(wake=True) > few:
-            pass
+        while self.count < max_sweeps and self._sweep(wake=True):
+            if self._gain < least_gain * GAIN_UNIT:
+                break
         return self.labels
 
     def until_stable(self) -> Positions:
@@ -139,6 +143,9 @@ class Sweeps(Generic[Rule]):
             moved = self._sweep_in_sub_rounds(wake)
         else:
             moved = self._sweep_in_place(wake)
+        self._gain, self.mover.gain = self.mover.gain, 0
+        for replica in self._replicas[1:]:
+            self._gain, replica.mover.gain = self._gain + replica.mover.gain, 0
         self.count += 1
         self._runner.report("moving nodes", self.count)
         return moved
