@@ -11,6 +11,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from cdcore._csr import Csr
 from cdcore._inputs import is_instance
+from cdcore._inputs.libraries import igraph_names
 from cdcore._inputs.names import as_names, locate, sort_names
 from cdcore._kernels.labels import intersect, number_by_size
 from cdcore._types import Integers, Names, Positions, frozen
@@ -150,6 +151,19 @@ class Partition:
         import pandas as pd
 
         return pd.DataFrame({"node": self.nodes, "community": self._labels})
+
+    def to_igraph(self, graph: Any) -> Any:
+        """Return an ``igraph.VertexClustering`` of an igraph graph with the same nodes.
+
+        Nodes are matched as `Graph` names them. Its modularity uses any ``weight`` attribute.
+        """
+        import igraph
+
+        if not isinstance(graph, igraph.Graph):
+            raise TypeError(f"to_igraph needs an igraph.Graph, not {type(graph).__name__}")
+        labels = align(self.nodes, self._labels, igraph_names(graph), "the igraph graph")
+        options = {"weights": "weight"} if "weight" in graph.es.attributes() else {}
+        return igraph.VertexClustering(graph, labels.tolist(), modularity_params=options)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self._labels, dtype, copy=copy)

@@ -40,7 +40,7 @@ cdef struct Visit:
 
 cdef struct Found:  # a block, as the search finds it
     node_t head   # the node through which the search entered
-    node_t child  # the node that it went to from there
+    node_t n_below, sampled_below  # the nodes that it reached from there
     node_t root
     node_t stop   # of its other nodes in `members`
 
@@ -50,7 +50,8 @@ cdef class Divider:
     """Finds the blocks of a graph with sorted rows, from which edges may be removed.
 
     `edges` numbers the edge of each arc, in ascending order of their ends. Edges that are flagged
-    in `removed` are left out. `sampled` flags the sources of paths.
+    in `removed` are left out. `sampled` flags the sources of paths. With `whole`, each component
+    is one block.
     """
 
     cdef readonly object edges, removed
@@ -66,10 +67,11 @@ cdef class Divider:
     cdef node_t* members
     cdef node_t n_found, n_members
     cdef arc_t n_arcs
+    cdef bint whole
     cdef int64_t work_done
 
-    def __init__(self, graph, sampled):
-        self.graph, self.sampled = graph, sampled
+    def __init__(self, graph, sampled, bint whole=False):
+        self.graph, self.sampled, self.whole = graph, sampled, whole
         self.rows = rows_of(graph)
         self.memory = []
         self.edges = np.empty(len(graph.neighbors), np.int64)
@@ -133,6 +135,12 @@ cdef class Divider:
                 depth += 1
                 lowest = min(lowest, node)
             elif node == root:
+                if depth:  # which only `whole` leaves on the stack
+                    self.close(root, root, self.stack[0], depth)
+                    self.found[self.n_found - 1].n_below = visit.n_below - 1
+                    self.found[self.n_found - 1].sampled_below = (
+                        visit.sampled_below - self.sampled[root]
+                    )
                 return lowest
             else:
                 depth = self.leave(node, root, depth)
@@ -153,16 +161,23 @@ cdef class Divider:
         parent.low = min(parent.low, visit.low)
         parent.n_below += visit.n_below
         parent.sampled_below += visit.sampled_below
-        if visit.low < parent.number:
+        if self.whole or visit.low < parent.number:
             return depth
         parent.n_behind += visit.n_below
         parent.sampled_behind += visit.sampled_below
+        return self.close(root, visit.parent, node, depth)
+
+    cdef node_t close(self, node_t root, node_t head, node_t child, node_t depth) noexcept nogil:
+        """Make a block of the stack, down to the head's child. Returns the depth that is left."""
+        cdef Visit* visit = &self.visits[child]
         while visit.block < 0:
             depth -= 1
             self.visits[self.stack[depth]].block = self.n_found
             self.members[self.n_members] = self.stack[depth]
             self.n_members += 1
-        self.found[self.n_found] = Found(visit.parent, node, root, self.n_members)
+        self.found[self.n_found] = Found(
+            head, visit.n_below, visit.sampled_below, root, self.n_members
+        )
         self.n_found += 1
         return depth
 
@@ -188,9 +203,9 @@ cdef class Divider:
                     visit = &self.visits[self.stack[place]]
                     targets[start + place] = visit.n_behind
                     sources[start + place] = visit.sampled_behind
-                visit = &self.visits[found.child]
-                targets[start + size] = self.visits[found.root].n_below - visit.n_below
-                sources[start + size] = self.visits[found.root].sampled_below - visit.sampled_below
+                visit = &self.visits[found.root]
+                targets[start + size] = visit.n_below - found.n_below
+                sources[start + size] = visit.sampled_below - found.sampled_below
         blocks.starts, blocks.offsets = starts.base, offsets.base
         blocks.neighbors, blocks.edges = neighbors.base, edges.base
         blocks.targets, blocks.sources = targets.base, sources.base

@@ -36,7 +36,10 @@ cdef void toggle(const Edge* edge) noexcept nogil:
 
 @cython.final
 cdef class Searcher:
-    """One thread's scratch space, for blocks of at most so many nodes and arcs."""
+    """One thread's scratch space, for blocks of at most so many nodes and arcs.
+
+    `tie` is the relative gap within which lengths tie, or None for a search without lengths.
+    """
 
     cdef list memory
     cdef Batch batch
@@ -45,17 +48,17 @@ cdef class Searcher:
     cdef Block whole  # all the blocks as if they were one
     cdef int64_t work_done
 
-    def __init__(self, Py_ssize_t n_nodes, Py_ssize_t n_arcs, bint with_lengths):
+    def __init__(self, Py_ssize_t n_nodes, Py_ssize_t n_arcs, tie):
         memory = self.memory = []
         self.search.levels = <int32_t*> scratch(memory, n_nodes, sizeof(int32_t))
         self.search.steps = <Step*> scratch(memory, n_arcs // 2, sizeof(Step))
         self.search.paths = <Paths*> scratch(memory, n_nodes, sizeof(Paths))
-        if with_lengths:
+        self.search.queue = <node_t*> scratch(memory, n_nodes, sizeof(node_t))
+        if tie is not None:
             self.search.distances = <double*> scratch(memory, n_nodes, sizeof(double))
             self.search.heap = <Waiting*> scratch(memory, n_arcs // 2 + 1, sizeof(Waiting))
-            self.search.slack = 1 + 1e-10
+            self.search.slack = 1 + tie
             return
-        self.search.queue = <node_t*> scratch(memory, n_nodes, sizeof(node_t))
         # The system provides these pages only as they are used, which is mostly a third of them.
         self.batch.stop_room = min((STOPS_PER_NODE + 1) * n_nodes + LANES, UINT32_MAX)
         self.batch.link_room = LINKS_PER_ARC * n_arcs

@@ -195,7 +195,7 @@ def labels_after(const node_t[:, ::1] merges, node_t n_nodes):
     return result
 
 
-def modularity_gains(graph, const node_t[:, ::1] merges):
+def modularity_gains(graph, const node_t[:, ::1] merges, double resolution=1):
     """A zero, and then what each (kept, absorbed) pair adds to modularity.
 
     The merges must join the ends of every edge. They make a shallow tree, with the smaller side
@@ -215,7 +215,7 @@ def modularity_gains(graph, const node_t[:, ::1] merges):
             one, other = top[merges[step - 1, 0]], top[merges[step - 1, 1]]
             if size[one] < size[other]:
                 one, other = other, one
-            gains[step] = -2 * shares[one] * shares[other]
+            gains[step] = -2 * resolution * shares[one] * shares[other]
             top[merges[step - 1, 0]] = parent[other] = one
             joined_at[other] = step
             size[one] += size[other]

@@ -9,6 +9,8 @@ from runtime cimport pulse, share_interpreter
 
 import numpy as np
 
+cdef object ABSENT = object()
+
 
 def number_names(list names, dict numbers):
     """Return the number of each name, adding new names to `numbers` as they occur."""
@@ -65,13 +67,15 @@ cdef inline node_t* find_slot(
 def adjacency_edges(list rows, dict positions, weight, bint directed, bint multigraph):
     """List the edges of NetworkX's adjacency dicts: one {neighbour: attributes} for each node.
 
+    Without `positions`, each node is its own position.
+
     Returns sources, targets, and the weights as they are stored, or None if no edge has one.
     """
     cdef EdgeList edges = EdgeList(weight, sum(map(len, rows)))
     cdef node_t source, target
     for source, row in enumerate(rows):
         for neighbor, attributes in row.items():
-            target = positions[neighbor]
+            target = int(neighbor) if positions is None else positions[neighbor]
             if target < source and not directed:
                 continue
             if multigraph:
@@ -98,10 +102,16 @@ cdef class EdgeList:
         if self.size == self.ends.shape[1]:
             self.ends = np.tile(self.ends, 2)
         self.ends[0, self.size], self.ends[1, self.size] = source, target
-        if self.weight is not None and self.weight in attributes:
+        value = ABSENT
+        if self.weight is not None:
+            if type(attributes) is dict:
+                value = (<dict> attributes).get(self.weight, ABSENT)
+            else:
+                value = attributes.get(self.weight, ABSENT)
+        if value is not ABSENT:
             if self.weights is None:
                 self.weights = [1] * self.size
-            self.weights.append(attributes[self.weight])
+            self.weights.append(value)
         elif self.weights is not None:
             self.weights.append(1)
         self.size += 1

@@ -18,19 +18,30 @@ from cdcore._types import Names, Positions
 
 def from_networkx(graph: Any, weight: str | None, repeats: Repeats) -> Parts:
     """Build a graph from any of NetworkX's four classes. An edge without a weight weighs 1."""
-    adjacency = dict(graph.adjacency())
-    names = list(graph)
-    positions = dict(zip(names, range(len(names)), strict=True))
-    rows = [adjacency[name] for name in names]
-    source, target, weights = adjacency_edges(
-        rows, positions, weight, graph.is_directed(), graph.is_multigraph()
-    )
+    names, source, target, weights = networkx_edges(graph, weight)
     if weights is None and len(source):
         check_weight_name(weight)
-    parts = from_parallel_edges(
-        as_names(names), source, target, weights, graph.is_directed(), repeats
-    )
+    parts = from_parallel_edges(names, source, target, weights, graph.is_directed(), repeats)
     return parts._replace(attributes=attribute_columns([each for _, each in graph.nodes.data()]))
+
+
+def networkx_edges(
+    graph: Any, weight: object
+) -> tuple[Names, Positions, Positions, list[Any] | None]:
+    """Return the nodes, and the ends and any weights of the edges, in NetworkX's order."""
+    adjacency, names = dict(graph.adjacency()), list(graph)
+    nodes, positions = as_names(names), None
+    if nodes.dtype == object or not np.array_equal(nodes, np.arange(len(nodes))):
+        positions = dict(zip(names, range(len(names)), strict=True))
+    rows = [adjacency[name] for name in names]
+    edges = adjacency_edges(rows, positions, weight, graph.is_directed(), graph.is_multigraph())
+    return nodes, *edges
+
+
+def igraph_names(graph: Any) -> Names:
+    """Return an igraph graph's ``name`` attribute if that is distinct, or else the positions."""
+    names = graph.vs["name"] if "name" in graph.vs.attributes() else []
+    return _column(names) if len({*names} - {None}) == graph.vcount() else np.arange(graph.vcount())
 
 
 def from_igraph(graph: Any, weight: str | None, repeats: Repeats) -> Parts:
@@ -43,9 +54,7 @@ def from_igraph(graph: Any, weight: str | None, repeats: Repeats) -> Parts:
     elif len(source):
         check_weight_name(weight)
     attributes = {key: _column(graph.vs[key]) for key in graph.vs.attributes()}
-    names = attributes.get("name")
-    if names is None or len(set(names.tolist()) - {None}) < len(names):
-        names = np.arange(graph.vcount())
+    names = igraph_names(graph)
     parts = from_parallel_edges(names, source, target, weights, graph.is_directed(), repeats)
     return parts._replace(attributes=attributes)
 

@@ -5,5 +5,9 @@ from cdcore._types import Integers, Positions
 def number_names(names: list[Any], numbers: dict[Any, int]) -> Positions: ...
 def number_integers(names: Integers) -> tuple[Integers, Positions]: ...
 def adjacency_edges(
-    rows: list[Any], positions: dict[Any, int], weight: str | None, directed: bool, multigraph: bool
+    rows: list[Any],
+    positions: dict[Any, int] | None,
+    weight: object,
+    directed: bool,
+    multigraph: bool,
 ) -> tuple[Positions, Positions, list[Any] | None]: ...

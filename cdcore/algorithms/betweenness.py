@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cdcore._csr import Csr
 from cdcore._kernels.blocks import Blocks, Divider
 from cdcore._kernels.flows import BATCH_SIZE, Searcher
 from cdcore._options import Seed, check_integer, check_seed
 from cdcore._runner import ProgressOption, Runner, cut_evenly
-from cdcore._types import Integers, Reals
+from cdcore._types import Flags, Integers, Reals
 from cdcore.graph import Graph, GraphLike, as_graph
 
 # A task's work is its sources times the arcs of their blocks. Flows are summed task by task, so
@@ -18,6 +20,15 @@ from cdcore.graph import Graph, GraphLike, as_graph
 MIN_TASK = 1 << 18
 MAX_TASK = 1 << 24
 FEW_TASKS = 8
+
+TIE = 1e-10
+
+
+class Lengths(NamedTuple):
+    """A length for each edge but the self-loops, and the relative gap within which paths tie."""
+
+    values: Reals
+    tie: float
 
 
 def edge_betweenness(
@@ -62,8 +73,8 @@ def edge_betweenness(
     array([3., 0., 4., 3.])
     """
     graph, key = as_graph(graph, threads), check_seed(seed)
-    csr, n_nodes = graph._csr, graph.n_nodes
-    edge_lengths = None if lengths is None else _check_lengths(graph, lengths)
+    n_nodes = graph.n_nodes
+    measure = None if lengths is None else Lengths(_check_lengths(graph, lengths), TIE)
     sampled, share = np.ones(n_nodes, bool), 1.0
     if samples is not None and check_integer("samples", samples, 1) < n_nodes:
         sampled, share = (
@@ -71,32 +82,41 @@ def edge_betweenness(
             samples / n_nodes,
         )
 
-    divider = Divider(csr, sampled)
+    with Runner(threads, progress) as runner:
+        return sum_flows(graph, sampled, measure, runner) / (2 * share)  # a pair has two ends
+
+
+def sum_flows(graph: Graph, sources: Flags, lengths: Lengths | None, runner: Runner) -> Reals:
+    """Return the flow along each row of ``graph.edges()``, from the flagged sources."""
+    csr = graph._csr
+    divider = make_divider(csr, sources, lengths)
     blocks = divider.blocks(csr.roots())
     flows = np.zeros(len(blocks.edges))
 
     def add(arcs: slice, values: Reals) -> None:
         flows[arcs] += values
 
-    with Runner(threads, progress) as runner:
-        arc_lengths = None if edge_lengths is None else edge_lengths[blocks.edges]
-        Brandes(blocks, runner, arc_lengths).run(blocks, None, add, "shortest paths")
-    scores = np.bincount(blocks.edges, flows) / (2 * share)  # a pair is seen from both its ends
+    Brandes(blocks, runner, lengths).run(blocks, None, add, "shortest paths")
+    scores = np.bincount(blocks.edges, flows).astype(np.float64, copy=False)
     return scores if csr.loops is None else graph._for_each_edge(scores[divider.edges], 0.0)
+
+
+def make_divider(graph: Csr, sources: Flags, lengths: Lengths | None) -> Divider:
+    """Where rounding decides ties, a path must be summed from its source, and cannot be cut."""
+    rounds = lengths is not None and not lengths.tie and bool((lengths.values % 1).any())
+    return Divider(graph, sources, rounds)
 
 
 class Brandes:
     """Threads that search some blocks for shortest paths, and later any parts of those blocks."""
 
-    def __init__(self, blocks: Blocks, runner: Runner, lengths: Reals | None = None) -> None:
+    def __init__(self, blocks: Blocks, runner: Runner, lengths: Lengths | None = None) -> None:
         n_nodes = int(np.diff(blocks.starts).max(initial=0))
-        self._n_arcs = int(np.diff(blocks.offsets[blocks.starts]).max(initial=0))
-        self._runner = runner
-        self._lengths = lengths
+        n_arcs = int(np.diff(blocks.offsets[blocks.starts]).max(initial=0))
+        self._runner, self._lengths = runner, lengths
         n_tasks = max(n_nodes * len(blocks.edges) // MIN_TASK, 1)
-        self.searchers = runner.workers(
-            lambda: Searcher(n_nodes, self._n_arcs, lengths is not None), n_tasks
-        )
+        tie = None if lengths is None else lengths.tie
+        self.searchers = runner.workers(lambda: Searcher(n_nodes, n_arcs, tie), n_tasks)
 
     def run(
         self,
@@ -106,9 +126,10 @@ class Brandes:
         stage: str | None = None,
     ) -> None:
         """Pass on the flows from some ascending places, or all, in parts that are to be added."""
+        lengths = None if self._lengths is None else self._lengths.values[blocks.edges]
 
         def search(searcher: Searcher, task: Integers) -> tuple[slice, Reals]:
-            first, flows = searcher.flows(blocks, task, self._lengths)
+            first, flows = searcher.flows(blocks, task, lengths)
             return slice(first, first + len(flows)), flows
 
         tasks = _tasks(blocks, blocks.sources.nonzero()[0] if sources is None else sources)

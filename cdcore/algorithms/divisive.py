@@ -3,12 +3,12 @@
 import numpy as np
 
 from cdcore._components import find_fragments
-from cdcore._kernels.blocks import Blocks, Divider
+from cdcore._kernels.blocks import Blocks
 from cdcore._kernels.ranking import Ranking
 from cdcore._options import check_k
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Integers, Positions, Reals
-from cdcore.algorithms.betweenness import Brandes
+from cdcore.algorithms.betweenness import Brandes, Lengths, make_divider
 from cdcore.dendrogram import Dendrogram
 from cdcore.graph import Graph, GraphLike, as_graph
 from cdcore.partition import Partition
@@ -63,7 +63,7 @@ def girvan_newman(
 
     splits = []
     with Runner(threads, progress) as runner:
-        remains = _Remains(graph, runner)
+        remains = Remains(graph, runner)
         while n_pieces < goal or n_counted < counted_goal:
             firsts = remains.remove_top_edge()
             if firsts is not None:
@@ -79,15 +79,32 @@ def girvan_newman(
     return dendrogram._cut_at_peak() if k is None else dendrogram.cut(k)
 
 
-class _Remains:
-    """The edges that are left, and their betweenness, which is updated only when it is needed."""
+class Remains:
+    """The edges that are left, and their betweenness, which is updated only when it is needed.
 
-    def __init__(self, graph: Graph, runner: Runner) -> None:
+    Of edges that tie, the one with the lowest of ``ranks`` goes first. That and ``lengths`` have a
+    value for each edge but the self-loops.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        runner: Runner,
+        lengths: Lengths | None = None,
+        ranks: Integers | None = None,
+    ) -> None:
         csr, edges = graph._csr, graph.edges()
         self.ends = edges[edges[:, 0] != edges[:, 1]]
         self.n_removed = 0
-        self._n_nodes = csr.n_nodes
-        self._divider = Divider(csr, np.ones(csr.n_nodes, bool))
+        self._n_nodes, self._has_lengths = csr.n_nodes, lengths is not None
+        self._divider = make_divider(csr, np.ones(csr.n_nodes, bool), lengths)
+        if ranks is not None:  # number the edges by rank
+            order = ranks.argsort()
+            self.ends, self._divider.edges[:] = (
+                self.ends[order],
+                order.argsort()[self._divider.edges],
+            )
+            lengths = lengths and lengths._replace(values=lengths.values[order])
         weights = np.ones(len(self.ends))
         if csr.weights is not None:
             weights[self._divider.edges] = csr.weights
@@ -95,7 +112,7 @@ class _Remains:
         self._owner = np.empty(len(self.ends), object)  # the `Blocks` that hold each edge
         self._arc = np.empty(len(self.ends), np.int64)  # and one of its arcs there
         self._unscored: Blocks | None = self._divider.blocks(csr.roots())
-        self._brandes = Brandes(self._unscored, runner)
+        self._brandes = Brandes(self._unscored, runner, lengths)
 
     def remove_top_edge(self) -> Positions | None:
         """Remove an edge. If that splits its component, return the first node of each part."""
@@ -113,6 +130,9 @@ class _Remains:
         if sources is None:
             self._unscored = self._divider.blocks(self.ends[edge])
             return self._unscored.firsts
+        if self._has_lengths:
+            self._unscored = self._divider.blocks(self.ends[edge, :1])
+            return None
         # Only the paths from these sources change; a pair counts twice, once from each end.
         self._add(blocks, sources, -2)
         searcher.cut(blocks, arc)

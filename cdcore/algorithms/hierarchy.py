@@ -1,0 +1,81 @@
+"""Splitting large communities again, each as a graph of its own."""
+
+import numpy as np
+
+from cdcore._csr import Csr
+from cdcore._inputs.parts import Parts
+from cdcore._types import Flags, Integers, Positions
+from cdcore.algorithms.multilevel import Objective, leiden
+from cdcore.graph import Graph
+from cdcore.partition import LabelsLike
+
+
+def split_until_small(
+    graph: Graph,
+    size: int,
+    *,
+    initial: LabelsLike | None,
+    resolution: float,
+    objective: Objective,
+    iterations: int,
+    seed: int,
+) -> list[tuple[Integers, Integers]]:
+    """Run Leiden, and again inside each community of ``size`` or more nodes that it can split.
+
+    Returns, for each level, the nodes that got a new community there and those communities, in
+    ascending order of the communities, whose numbers run on through the levels.
+    """
+
+    def run(part: Graph, price: float, start: LabelsLike | None = None) -> Positions:
+        return leiden(
+            part,
+            resolution=price,
+            objective=objective,
+            initial=start,
+            iterations=iterations,
+            seed=seed,
+        ).labels
+
+    levels: list[tuple[Integers, Integers]] = []
+    rows, nodes, labels = graph._csr, np.arange(graph.n_nodes), run(graph, resolution, initial)
+    is_new, n_before = np.ones(graph.n_nodes, bool), 0
+    while is_new.any():
+        numbers = np.unique(labels[is_new], return_inverse=True)[1]
+        order = numbers.argsort(kind="stable")
+        levels.append((nodes[is_new][order], n_before + numbers[order]))
+        n_before += int(numbers.max()) + 1
+
+        # All large communities are split in one run, side by side.
+        chosen = is_new & (np.bincount(labels)[labels] >= size)
+        rows, nodes = _insides(rows, labels, chosen), nodes[chosen]
+        parents = labels[chosen]
+        if objective == "cpm":
+            part = Graph(Parts(rows.offsets, rows.neighbors, rows.weights, rows.loops))
+            labels = run(part, resolution / graph._weight_unit())
+        else:
+            part, n_parts = _with_equal_volumes(rows, parents)
+            labels = run(part, resolution * n_parts)
+        is_new = np.bincount(labels)[labels] < np.bincount(parents)[parents]
+    return levels
+
+
+def _insides(graph: Csr, labels: Positions, chosen: Flags) -> Csr:
+    """Return the graph of the chosen nodes, without the edges between communities."""
+    owners = np.repeat(np.where(chosen, labels, -1), np.diff(graph.offsets))
+    kept = np.flatnonzero(owners == labels.take(graph.neighbors))
+    offsets = np.append(kept.searchsorted(graph.offsets[:-1][chosen]), len(kept))
+    neighbors = (chosen.cumsum(dtype=np.int32) - np.int32(1)).take(graph.neighbors.take(kept))
+    weights = None if graph.weights is None else graph.weights.take(kept)
+    return Csr(offsets, neighbors, weights, None if graph.loops is None else graph.loops[chosen])
+
+
+def _with_equal_volumes(graph: Csr, parts: Positions) -> tuple[Graph, int]:
+    """Scale the parts to one weight, and count them: at that resolution, each is as if alone."""
+    volumes = np.bincount(parts, graph.degrees)
+    factors = 1 / np.where(volumes > 0, volumes, 1)[parts]
+    weights = np.repeat(factors, np.diff(graph.offsets))
+    weights *= 1 if graph.weights is None else graph.weights
+    loops = None if graph.loops is None else graph.loops * factors
+    return Graph(Parts(graph.offsets, graph.neighbors, weights, loops)), int(
+        np.count_nonzero(volumes)
+    )
