@@ -1,9 +1,10 @@
+import igraph
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cdcore import Graph, Partition
+from cdcore import Graph, Partition, leiden
 from tests.graphs import BRIDGED, HALVES, with_nodes
 
 
@@ -51,3 +52,13 @@ def test_it_is_an_array_that_cannot_be_changed():
 def test_labels_must_cover_each_node_once(labels, message):
     with pytest.raises(ValueError, match=message):
         Partition(BRIDGED, labels)
+
+
+def test_to_igraph_matches_nodes_by_name():
+    edges = [("d", "c", 2.0), ("c", "b", 0.5), ("b", "a", 3.0)]
+    theirs, found = igraph.Graph.TupleList(edges, weights=True), leiden(edges)
+    clustering = found.to_igraph(theirs)
+    assert clustering.membership == [1, 1, 0, 0]
+    assert clustering.modularity == pytest.approx(found.modularity)
+    with pytest.raises(ValueError, match="is not in the igraph graph"):
+        found.to_igraph(igraph.Graph.Ring(4))

@@ -1,5 +1,7 @@
 """Splitting large communities again, each as a graph of its own."""
 
+from __future__ import annotations
+
 import numpy as np
 
 from cdcore._csr import Csr

@@ -1,3 +1,18 @@
-"""NetworkX's tests that pin its own random sequence, and what each expects of it."""
+"""NetworkX's tests that pin its own random sequence, and what each expects of it.
 
-PINNED: dict[str, str] = {}
+NetworkX itself fails each of them when its seeds are changed.
+"""
+
+ORDER = "expects the communities in the order in which NetworkX's seed leaves them"
+OPTIMUM = "expects the local optimum that NetworkX's seed leads to"
+
+PINNED = {
+    "test_leiden.py::test_cpm_node_weights_on_G": OPTIMUM,
+    "test_leiden.py::test_expected_stable_across_code_changes_cpm": OPTIMUM,
+    "test_leiden.py::test_weights_matter": "expects the numbers of levels from NetworkX's seed",
+    "test_louvain.py::test_karate_club_partition": ORDER,
+    "test_louvain.py::test_multigraph": "expects one optimum from two graphs whose weights differ",
+    "test_louvain.py::test_none_weight_param": ORDER,
+    "test_louvain.py::test_petersen": OPTIMUM,
+    "test_louvain.py::test_undirected_selfloops": ORDER,
+}

@@ -1,0 +1,86 @@
+from collections import Counter, defaultdict
+from inspect import signature
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cdcore
+from cdcore.integrations.graphrag import hierarchical_leiden
+from tests.graphs import graphs, public
+
+
+def edges_of(graph):
+    pairs = zip(graph.edges().tolist(), graph.edge_weights().tolist(), strict=True)
+    return [(f"n{u}", f"n{v}", weight) for (u, v), weight in pairs]
+
+
+def members_of(rows):
+    members = defaultdict(set)
+    for row in rows:
+        members[row.cluster].add(row.node)
+    return members
+
+
+@given(graphs(), st.integers(1, 8), st.booleans())
+def test_rows_form_a_hierarchy(graph, size, use_modularity):
+    if not (edges := edges_of(graph)):
+        return
+    options = {"max_cluster_size": size, "use_modularity": use_modularity, "seed": 0xDEADBEEF}
+    rows = hierarchical_leiden(edges, resolution=1 if use_modularity else 0.2, **options)
+    members, nodes = members_of(rows), sorted({end for edge in edges for end in edge[:2]})
+    assert list(members) == list(range(len(members)))
+    assert sorted(row.node for row in rows if row.level == 0) == nodes
+    assert sorted(row.node for row in rows if row.is_final_cluster) == nodes
+    latest = {}
+    for row in rows:
+        assert (row.parent_cluster, row.level) == latest.get(row.node, (None, 0))
+        latest[row.node] = None if row.is_final_cluster else (row.cluster, row.level + 1)
+        assert row.is_final_cluster or len(members[row.cluster]) >= size
+        assert not row.level or members[row.cluster] < members[row.parent_cluster]
+
+
+def test_each_cluster_is_split_as_if_it_were_alone():
+    edges = edges_of(public("PGP")[0])
+    rows = hierarchical_leiden(edges, max_cluster_size=100, seed=0)
+    members, gaps = members_of(rows), []
+    for parent in {row.parent_cluster for row in rows if row.level == 1}:
+        part = cdcore.Graph([edge for edge in edges if {*edge[:2]} <= members[parent]])
+        found = {row.node: row.cluster for row in rows if row.parent_cluster == parent}
+        gaps.append(cdcore.modularity(part, found) - cdcore.leiden(part).modularity)
+    assert abs(np.mean(gaps)) < 0.005
+
+
+def test_beside_graspologic():
+    native = pytest.importorskip("graspologic_native")
+    defaults = [
+        {name: each.default for name, each in signature(function).parameters.items()}
+        for function in (hierarchical_leiden, native.hierarchical_leiden)
+    ]
+    assert list(defaults[0].items()) == list(defaults[1].items())
+    edges = edges_of(public("PGP")[0])
+    ours, theirs = (
+        function(edges=edges, max_cluster_size=10, seed=0xDEADBEEF)
+        for function in (hierarchical_leiden, native.hierarchical_leiden)
+    )
+    assert [type(getattr(theirs[-1], name)) for name in ours[-1]._fields] == [*map(type, ours[-1])]
+    counts = [
+        Counter(level for level, _ in {(r.level, r.cluster) for r in rows})
+        for rows in (ours, theirs)
+    ]
+    for level in 1, 2:
+        assert counts[0][level] == pytest.approx(counts[1][level], rel=0.15)
+    tops = [{row.node: row.cluster for row in rows if not row.level} for rows in (ours, theirs)]
+    assert cdcore.modularity(edges, tops[0]) > cdcore.modularity(edges, tops[1]) - 0.001
+
+
+def test_starting_communities_may_lack_nodes_or_have_others():
+    edges = [("a", "b", 2.0), ("b", "c", 1.0), ("c", "d", 2.0)]
+    rows = hierarchical_leiden(edges, {"a": 7, "c": 7, "z": 1}, seed=0)
+    assert list(members_of(rows).values()) == [{"a", "b"}, {"c", "d"}]
+
+
+def test_no_edges():
+    with pytest.raises(ValueError, match="no edges"):
+        hierarchical_leiden([])

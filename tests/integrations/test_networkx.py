@@ -1,0 +1,237 @@
+import logging
+import os
+import random
+import subprocess
+import sys
+from fractions import Fraction
+from itertools import islice
+
+import networkx as nx
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import cdcore
+from cdcore.integrations.networkx import FUNCTIONS, backend
+from cdcore.integrations.networkx.communities import METRIC
+from tests.graphs import BRIDGED, HALVES, cycle, graphs
+
+community = nx.community
+OURS = {"backend": "cdcore"}
+
+
+@st.composite
+def networks(draw, weights=(None, "integer", "real"), multi=False, max_nodes=25):
+    """Graphs with mixed names, whose nodes and edges are in no order."""
+    graph = draw(graphs(weights, max_nodes))
+    shuffler = random.Random(draw(st.integers(0, 9)))
+    names = [draw(st.sampled_from([int, str, lambda i: (i, 0)]))(i) for i in range(graph.n_nodes)]
+    network = nx.MultiGraph() if multi and draw(st.booleans()) else nx.Graph()
+    network.add_nodes_from(shuffler.sample(names, len(names)))
+    scale = draw(st.sampled_from([1, 0.1]))
+    edges = list(zip(graph.edges().tolist(), graph.edge_weights().tolist(), strict=True))
+    for (u, v), weight in shuffler.sample(edges, len(edges)) + edges[: 5 * multi]:
+        attributes = (
+            {"weight": weight * scale * shuffler.choice([1, 2])} if graph.is_weighted else {}
+        )
+        network.add_edge(names[u], names[v], **attributes)
+    return network
+
+
+def test_networkxs_own_suite(tmp_path):
+    suites = "community", "centrality.tests.test_betweenness_centrality"
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "--pyargs",
+        *(f"networkx.algorithms.{s}" for s in suites),
+    ]
+    settings = {"NETWORKX_TEST_BACKEND": "cdcore", "NETWORKX_FALLBACK_TO_NX": "True"}
+    done = subprocess.run(
+        command, cwd=tmp_path, env=os.environ | settings, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout
+    assert "xfailed" in done.stdout
+
+
+@pytest.mark.parametrize("name", FUNCTIONS)
+def test_unchanged_code_reaches_cdcore(name, monkeypatch, caplog):
+    made, build = [], cdcore.Graph.__init__
+    monkeypatch.setattr(cdcore.Graph, "__init__", lambda *args: made.append(build(*args)))
+    function = getattr(community, name, None) or getattr(nx, name)
+    more = {"modularity": [HALVES], "edge_betweenness_partition": [2]}.get(name, [])
+    network = nx.Graph(BRIDGED)
+    monkeypatch.setattr(nx.config.backend_priority, "algos", ["cdcore"])
+    with caplog.at_level(logging.DEBUG, "networkx"):
+        function(network, *more)
+    assert made
+    assert f"Using backend 'cdcore' for call to '{name}'" in caplog.text
+    assert "'networkx'" not in caplog.text.partition("Using backend 'cdcore'")[2]
+
+
+def test_importing_networkx_loads_no_kernel():
+    program = "import sys, networkx as nx; print(nx.community.modularity.backends, *sys.modules)"
+    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert "'cdcore'" in output
+    assert "cdcore._kernels" not in output
+    assert sorted(backend.__all__) == sorted(FUNCTIONS)
+
+
+@given(networks(multi=True), st.sampled_from([None, "weight"]), st.booleans(), st.integers(0, 3))
+def test_betweenness_equals_networkxs(network, weight, normalized, k):
+    arguments = network, min(k, len(network)) or None, normalized, weight, 7
+    found = nx.edge_betweenness_centrality(*arguments, **OURS)
+    expected = nx.edge_betweenness_centrality(*arguments)
+    assert list(found) == list(expected)
+    assert found == pytest.approx(expected, rel=1e-9)
+
+
+def test_lengths_tie_only_where_they_do_in_networkx():
+    network = nx.Graph()
+    network.add_weighted_edges_from(
+        [(0, 1, 0.1), (1, 2, 0.2), (2, 3, 0.15), (3, 0, 0.15), (0, 4, 1)]
+    )
+    found = nx.edge_betweenness_centrality(network, weight="weight", **OURS)
+    assert found == pytest.approx(nx.edge_betweenness_centrality(network, weight="weight"))
+
+
+def first_of_the_highest(network, weight=None):
+    scores = nx.edge_betweenness_centrality(network, weight=weight)
+    return next(edge for edge in scores if scores[edge] >= max(scores.values()) * (1 - 1e-9))
+
+
+@given(networks(max_nodes=14), st.booleans())
+def test_girvan_newman_equals_networkxs_without_its_rounding(network, directed):
+    network = nx.DiGraph(network) if directed and network.edges else network
+    expected = list(community.girvan_newman(network, first_of_the_highest))
+    assert list(community.girvan_newman(network, **OURS)) == expected
+
+
+@given(networks(max_nodes=14), st.sampled_from([None, "weight"]), st.data())
+def test_betweenness_partition_equals_networkxs_without_its_rounding(network, weight, data):
+    count = data.draw(st.integers(1, len(network)))
+    found = community.edge_betweenness_partition(network, count, weight=weight, **OURS)
+    while 1 < count < len(network) and nx.number_connected_components(network) < count:
+        network.remove_edge(*first_of_the_highest(network, weight))
+    assert (
+        len(found) == count
+        if count in (1, len(network))
+        else found == list(nx.connected_components(network))
+    )
+
+
+@given(networks(["real"], multi=True), st.sampled_from([1, 0.5, 3]), st.data())
+def test_greedy_equals_networkxs(network, resolution, data):
+    network = nx.convert_node_labels_to_integers(network)
+    cutoff = data.draw(st.integers(1, len(network)))
+    best_n = data.draw(st.none() | st.integers(cutoff, len(network)))
+    arguments = network, "weight", resolution, cutoff, best_n
+    found = community.greedy_modularity_communities(*arguments, **OURS)
+    expected = community.greedy_modularity_communities(*arguments)
+    assert [(len(each), type(each)) for each in found] == [
+        (len(each), type(each)) for each in expected
+    ]
+    if nx.is_connected(network):
+        assert set(map(frozenset, found)) == set(map(frozenset, expected))
+
+
+@given(networks(multi=True), st.sampled_from([None, "weight", "absent"]))
+def test_modularity_equals_networkxs(network, weight):
+    if network.edges:
+        groups = [list(islice(network, first, None, 3)) for first in range(min(3, len(network)))]
+        found = community.modularity(network, iter(groups), weight, 2, **OURS)
+        assert type(found) is float
+        assert found == pytest.approx(community.modularity(network, groups, weight, 2))
+
+
+@given(networks(multi=True), st.sampled_from([None, "weight"]), st.booleans())
+def test_each_node_holds_a_most_frequent_label(network, weight, fast):
+    method = (
+        community.fast_label_propagation_communities if fast else community.asyn_lpa_communities
+    )
+    groups = list(method(network, weight=weight, seed=0, **OURS))
+    assert community.is_partition(network, groups)
+    voters = network if fast or weight else nx.Graph(network)
+    for own in groups:
+        for node in own:
+            edges = list(voters.edges(node, data=weight or "absent", default=1))
+            votes = [sum(w for _, other, w in edges if other in group) for group in groups]
+            assert votes[groups.index(own)] >= max(votes) - 1e-9
+
+
+@pytest.mark.parametrize("name", ["louvain", "leiden"])
+def test_levels(name):
+    network = nx.grid_2d_graph(30, 30)
+    options = {"seed": 1, "resolution": 0.02 if (name, METRIC) == ("leiden", "cpm") else 1, **OURS}
+    levels = list(getattr(community, f"{name}_partitions")(network, **options))
+    assert len(levels) > 2
+    assert all(community.is_partition(network, level) for level in levels)
+    final = getattr(community, f"{name}_communities")
+    assert [final(network, max_level=i + 1, **options) for i in range(len(levels))] == levels
+    assert final(network, **options) == levels[-1]
+
+
+def test_leidens_default_metric_is_that_of_the_installed_networkx():
+    found = community.leiden_communities(nx.Graph(BRIDGED), resolution=0.1, seed=0, **OURS)
+    assert ("modularity" if nx.__version__.startswith("3.6") else "cpm") == METRIC
+    assert len(found) == 1
+    assert len(community.leiden_communities(nx.complete_graph(9), resolution=1.05, **OURS)) == (
+        9 if METRIC == "cpm" else 1
+    )
+
+
+def test_louvain_stops_at_its_threshold():
+    levels = community.louvain_partitions(nx.grid_2d_graph(30, 30), "weight", 1, 1.0, 0, **OURS)
+    assert len(list(levels)) == 1
+
+
+@pytest.mark.parametrize(
+    "seed", [3, random.Random(3), np.random.default_rng(3), np.random.RandomState(3)]
+)
+def test_any_kind_of_seed(seed):
+    assert community.louvain_communities(nx.Graph(BRIDGED), seed=seed, **OURS) == HALVES
+
+
+def test_each_call_sees_the_graph_as_it_is_now():
+    network = nx.Graph(BRIDGED)
+    assert community.louvain_communities(network, seed=0, **OURS) == HALVES
+    network[2][3]["weight"] = 10
+    assert community.louvain_communities(network, seed=0, **OURS) == [{0, 1}, {2, 3}, {4, 5}]
+    assert community.louvain_communities(network, None, seed=0, **OURS) == HALVES
+    assert community.louvain_communities(network.subgraph([0, 1, 2]), seed=0, **OURS) == HALVES[:1]
+
+
+def weighted(value):
+    return nx.Graph([(0, 1, {"weight": value}), *cycle(5)[1:]])
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda **k: community.louvain_communities(nx.DiGraph(BRIDGED), seed=0, **k),
+        lambda **k: community.louvain_communities(weighted(-1), seed=0, **k),
+        lambda **k: community.modularity(weighted(1), [range(5)], resolution=-1, **k),
+        lambda **k: nx.edge_betweenness_centrality(weighted(0), weight="weight", **k),
+        lambda **k: nx.edge_betweenness_centrality(weighted(Fraction(1, 3)), weight="weight", **k),
+        lambda **k: nx.edge_betweenness_centrality(weighted(1), weight=lambda *_: 2, **k),
+        lambda **k: next(community.girvan_newman(weighted(1), lambda g: min(g.edges), **k)),
+    ],
+)
+def test_what_cdcore_cannot_answer_is_left_to_networkx(call, monkeypatch):
+    with pytest.raises(NotImplementedError):
+        call(**OURS)
+    expected = call()
+    monkeypatch.setattr(nx.config.backend_priority, "algos", ["cdcore"])
+    assert call() == expected
+
+
+def test_errors_are_networkxs():
+    network = nx.Graph(BRIDGED)
+    with pytest.raises(community.quality.NotAPartition):
+        community.modularity(network, [{0, 1, 2}, {2, 3, 4}], **OURS)
+    with pytest.raises(nx.NetworkXError):
+        community.edge_betweenness_partition(network, 7, **OURS)
+    with pytest.raises(ValueError, match="cutoff"):
+        community.greedy_modularity_communities(network, cutoff=0, **OURS)

@@ -1,0 +1,73 @@
+import numpy as np
+import pytest
+from sklearn import cluster
+from sklearn.datasets import load_digits, make_blobs
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsTransformer
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import cdcore
+from cdcore.integrations.sklearn import DLPA, Leiden, Louvain, SpectralClustering
+from tests.graphs import random_graph
+
+
+@parametrize_with_checks([Leiden(), Louvain(), DLPA(), SpectralClustering()])
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize("dense", [False, True])
+def test_a_precomputed_matrix_gives_what_the_functions_give(dense):
+    graph = random_graph(0, 60, 9, "real", loops=True)
+    matrix = graph.to_scipy().toarray() if dense else graph.to_scipy()
+    for model, expected in [
+        (Leiden(2, random_state=5), cdcore.leiden(graph, resolution=2, seed=5)),
+        (Louvain(max_size=4), cdcore.louvain(graph, max_size=4)),
+        (DLPA(max_sweeps=1), cdcore.dlpa(graph, max_sweeps=1)),
+    ]:
+        assert model.set_params(affinity="precomputed").fit(matrix).partition_ == expected
+
+
+@pytest.mark.parametrize(
+    "options", [{"affinity": "nearest_neighbors"}, {"affinity": "rbf", "gamma": 0.002}]
+)
+def test_spectral_clustering_is_scikit_learns(options):
+    points, truth = (each[:700] for each in load_digits(return_X_y=True))
+    ours = SpectralClustering(10, n_neighbors=30, **options).fit(points)
+    theirs = cluster.SpectralClustering(10, n_neighbors=30, random_state=0, **options).fit(points)
+    assert abs(ours.affinity_matrix_ - theirs.affinity_matrix_).max() < 1e-12
+    assert cdcore.nmi(truth, ours.labels_) > cdcore.nmi(truth, theirs.labels_) - 0.02
+
+
+def test_in_a_pipeline_and_a_grid_search():
+    points, truth = make_blobs(600, centers=3, cluster_std=0.3, random_state=1)
+    search = GridSearchCV(
+        make_pipeline(StandardScaler(), Leiden()),
+        {"leiden__resolution": [0.01, 5]},
+        scoring=lambda model, X, y: cdcore.ari(y, model.fit_predict(X)),  # noqa: N803
+        cv=2,
+    ).fit(points, truth)
+    assert (search.best_params_, search.best_score_) == ({"leiden__resolution": 0.01}, 1)
+
+
+def test_after_a_neighbours_transformer():
+    points, _ = make_blobs(200, random_state=0)
+    steps = KNeighborsTransformer(n_neighbors=10), Leiden(affinity="precomputed_nearest_neighbors")
+    assert np.array_equal(make_pipeline(*steps).fit_predict(points), Leiden().fit_predict(points))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"affinity": "x"},
+        {"n_neighbors": 0},
+        {"n_clusters": 99},
+        {"method": "x"},
+        {"eigen_solver": "x"},
+    ],
+)
+def test_bad_parameters_are_named(options):
+    with pytest.raises(ValueError, match=f"{next(iter(options))} must be"):
+        SpectralClustering(**options).fit(np.eye(20))
