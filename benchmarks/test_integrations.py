@@ -66,7 +66,8 @@ def test_networkx(race, function, is_large):
     def quality(result):
         if isinstance(result, dict):
             return f"sum {sum(result.values()):.9f}"
-        return f"Q {result if isinstance(result, float) else community.modularity(network, result):.4f}"
+        score = result if isinstance(result, float) else community.modularity(network, result)
+        return f"Q {score:.4f}"
 
     calls = lambda: call(network, backend="cdcore"), "NetworkX", lambda: call(network)
     race(f"backend: {function}", name, *calls, target=target, quality=quality)

@@ -62,15 +62,23 @@ def from_records(records: list[Any], weight: str | None, repeats: Repeats) -> Pa
 
     weights: list[Any] | None = None
     if weight is not None and 3 in lengths:
-        weights = [record[2] if len(record) == 3 else {} for record in records]
-        if all(isinstance(each, dict) and weight not in each for each in weights):
-            check_weight_name(weight)
-            weights = None
+        if lengths == {3}:
+            weights = list(map(itemgetter(2), records))
         else:
-            weights = [each.get(weight, 1) if isinstance(each, dict) else each for each in weights]
+            weights = [record[2] if len(record) == 3 else {} for record in records]
+        if any(issubclass(kind, dict) for kind in set(map(type, weights))):
+            weights = _from_attributes(weights, weight)
     return from_arrays(
         map(itemgetter(0), records), map(itemgetter(1), records), weights, None, repeats
     )
+
+
+def _from_attributes(values: list[Any], weight: str) -> list[Any] | None:
+    """Return the weights in a mix of numbers and dicts, or None if there are none."""
+    if all(isinstance(each, dict) and weight not in each for each in values):
+        check_weight_name(weight)
+        return None
+    return [each.get(weight, 1) if isinstance(each, dict) else each for each in values]
 
 
 def fold(

@@ -25,10 +25,14 @@ def as_names(values: Iterable[Any]) -> Names:
             return np.fromiter(array, object, len(array))
         return array if array.dtype.kind in "biufO" else array.astype(object)
     items = values if isinstance(values, list | tuple) else list(values)
-    if all(kind is int or issubclass(kind, np.integer) for kind in set(map(type, items))):
+    if _are_integers(items[:1]) and _are_integers(items):
         with suppress(OverflowError):
             return np.fromiter(items, np.int64, len(items))
     return np.fromiter(items, object, len(items))
+
+
+def _are_integers(items: Sequence[Any]) -> bool:
+    return all(kind is int or issubclass(kind, np.integer) for kind in set(map(type, items)))
 
 
 def sort_names(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:

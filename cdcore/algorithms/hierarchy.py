@@ -42,10 +42,10 @@ def split_until_small(
     rows, nodes, labels = graph._csr, np.arange(graph.n_nodes), run(graph, resolution, initial)
     is_new, n_before = np.ones(graph.n_nodes, bool), 0
     while is_new.any():
-        numbers = np.unique(labels[is_new], return_inverse=True)[1]
-        order = numbers.argsort(kind="stable")
-        levels.append((nodes[is_new][order], n_before + numbers[order]))
-        n_before += int(numbers.max()) + 1
+        keys = np.sort(labels[is_new].astype(np.int64) << 32 | nodes[is_new])
+        numbers = (np.diff(keys >> 32, prepend=keys[0] >> 32) > 0).cumsum()
+        levels.append((keys & 0xFFFFFFFF, n_before + numbers))
+        n_before += int(numbers[-1]) + 1
 
         # All large communities are split in one run, side by side.
         chosen = is_new & (np.bincount(labels)[labels] >= size)

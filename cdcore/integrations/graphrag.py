@@ -1,27 +1,14 @@
 """Hierarchical Leiden, in place of ``graspologic_native.hierarchical_leiden``, as GraphRAG uses."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from functools import partial
-from itertools import repeat
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
-
+from cdcore._kernels.memberships import HierarchicalCluster, list_memberships
 from cdcore._options import Seed, check_integer, check_seed
 from cdcore.algorithms.hierarchy import split_until_small
 from cdcore.graph import Graph
 
 __all__ = ["HierarchicalCluster", "hierarchical_leiden"]
-
-
-class HierarchicalCluster(NamedTuple):
-    """A node's cluster at one level. ``is_final_cluster`` marks the node's last row."""
-
-    node: Any
-    cluster: int
-    level: int
-    parent_cluster: int | None
-    is_final_cluster: bool
 
 
 def hierarchical_leiden(
@@ -65,14 +52,4 @@ def hierarchical_leiden(
         iterations=iterations,
         seed=check_seed(seed),
     )
-
-    rows: list[HierarchicalCluster] = []
-    last_level, latest = np.zeros(graph.n_nodes, int), np.full(graph.n_nodes, None)
-    for level, (nodes, _) in enumerate(levels):
-        last_level[nodes] = level
-    for level, (nodes, clusters) in enumerate(levels):
-        names, is_final = graph.nodes[nodes].tolist(), (last_level[nodes] == level).tolist()
-        columns = zip(names, clusters.tolist(), repeat(level), latest[nodes].tolist(), is_final)
-        rows += map(partial(tuple.__new__, HierarchicalCluster), columns)
-        latest[nodes] = clusters
-    return rows
+    return list_memberships(graph.nodes.tolist(), levels)

@@ -6,7 +6,8 @@ from typing import Any, Self
 
 import numpy as np
 from joblib import effective_n_jobs
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, csr_matrix, diags_array, issparse
+from scipy.spatial import KDTree
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import NearestNeighbors
@@ -21,6 +22,7 @@ from cdcore.algorithms.multilevel import Objective
 
 __all__ = ["DLPA", "Leiden", "Louvain", "SpectralClustering"]
 
+TREE_FEATURES = 15  # up to here scikit-learn would use a tree too, and SciPy's is quicker
 AFFINITIES = "nearest_neighbors", "precomputed", "precomputed_nearest_neighbors", "rbf"
 SOLVERS: dict[str | None, SolverName] = {
     None: "auto", "amg": "auto", "lobpcg": "auto", "arpack": "eigsh",
@@ -43,7 +45,7 @@ class _GraphClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             raise ValueError(f"affinity must be one of {AFFINITIES}, not {self.affinity!r}")
         X = validate_data(self, X, accept_sparse="csr", ensure_min_samples=2)
         threads = None if self.n_jobs is None else effective_n_jobs(self.n_jobs)
-        self.affinity_matrix_ = matrix = self._affinities(X)
+        self.affinity_matrix_ = matrix = self._affinities(X, threads)
         if matrix.diagonal().any() and not (self._keeps_diagonal and matrix is X):
             matrix = csr_array(matrix, dtype=np.float64)
             matrix = matrix - diags_array(matrix.diagonal())
@@ -51,17 +53,24 @@ class _GraphClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         self.labels_ = np.array(self.partition_)
         return self
 
-    def _affinities(self, X: Any) -> Any:
+    def _affinities(self, X: Any, threads: int | None) -> Any:
         if self.affinity == "precomputed":
             return X
         if self.affinity == "rbf":
             return rbf_kernel(X, gamma=self.gamma)
-        n_neighbors = min(check_integer("n_neighbors", self.n_neighbors, 2), X.shape[0])
-        metric = self.metric if self.affinity == "nearest_neighbors" else "precomputed"
-        n_jobs = available_threads() if self.n_jobs is None else self.n_jobs
-        search = NearestNeighbors(n_neighbors=n_neighbors, metric=metric, n_jobs=n_jobs)
-        nearest = search.fit(X).kneighbors_graph(X)
+        nearest = self._nearest(X, available_threads() if threads is None else threads)
         return (nearest + nearest.T) / 2
+
+    def _nearest(self, X: Any, threads: int) -> Any:
+        n_samples = X.shape[0]
+        count = min(check_integer("n_neighbors", self.n_neighbors, 2), n_samples)
+        metric = self.metric if self.affinity == "nearest_neighbors" else "precomputed"
+        if metric in ("minkowski", "euclidean") and not issparse(X) and X.shape[1] <= TREE_FEATURES:
+            columns = KDTree(X).query(X, count, workers=threads)[1].ravel()
+            offsets = np.arange(n_samples + 1) * count
+            return csr_matrix((np.ones(len(columns)), columns, offsets), (n_samples, n_samples))
+        search = NearestNeighbors(n_neighbors=count, metric=metric, n_jobs=threads)
+        return search.fit(X).kneighbors_graph(X)
 
     def _find(self, graph: cdcore.Graph, threads: int | None) -> cdcore.Partition:
         raise NotImplementedError

@@ -1,3 +1,4 @@
+import pickle
 from collections import Counter, defaultdict
 from inspect import signature
 
@@ -64,7 +65,8 @@ def test_beside_graspologic():
         function(edges=edges, max_cluster_size=10, seed=0xDEADBEEF)
         for function in (hierarchical_leiden, native.hierarchical_leiden)
     )
-    assert [type(getattr(theirs[-1], name)) for name in ours[-1]._fields] == [*map(type, ours[-1])]
+    for name in "node", "cluster", "level", "parent_cluster", "is_final_cluster":
+        assert type(getattr(ours[-1], name)) is type(getattr(theirs[-1], name))
     counts = [
         Counter(level for level, _ in {(r.level, r.cluster) for r in rows})
         for rows in (ours, theirs)
@@ -79,6 +81,12 @@ def test_starting_communities_may_lack_nodes_or_have_others():
     edges = [("a", "b", 2.0), ("b", "c", 1.0), ("c", "d", 2.0)]
     rows = hierarchical_leiden(edges, {"a": 7, "c": 7, "z": 1}, seed=0)
     assert list(members_of(rows).values()) == [{"a", "b"}, {"c", "d"}]
+
+
+def test_rows_pickle():
+    rows = hierarchical_leiden(edges_of(public("karate")[0]), max_cluster_size=5, seed=0)
+    assert pickle.loads(pickle.dumps(rows)) == rows != rows[::-1]
+    assert len(set(rows)) == len(rows)
 
 
 def test_no_edges():
