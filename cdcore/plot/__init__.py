@@ -1,0 +1,18 @@
+"""Pictures of communities, drawn with matplotlib.
+
+Each function draws on the ``ax`` that it is given, or else on a new pyplot figure, and returns the
+``Axes``. A community has the same colour in every picture.
+"""
+
+try:
+    import matplotlib  # noqa: F401
+except ImportError as error:
+    raise ImportError('plots need matplotlib: pip install "cdcore[plot]"') from error
+
+from cdcore.plot._adjacency import adjacency
+from cdcore.plot._benchmark import benchmark
+from cdcore.plot._choice import choice
+from cdcore.plot._dendrogram import dendrogram
+from cdcore.plot._network import network
+
+__all__ = ["adjacency", "benchmark", "choice", "dendrogram", "network"]

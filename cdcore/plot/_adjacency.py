@@ -1,0 +1,114 @@
+"""The adjacency matrix, ordered by community."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap, LogNorm
+from matplotlib.patches import Rectangle
+
+from cdcore._types import Integers, Reals
+from cdcore.graph import Graph, GraphLike, as_graph
+from cdcore.partition import LabelsLike, Partition
+from cdcore.plot._style import (
+    GREY,
+    INK,
+    PLAIN,
+    axes_or_new,
+    caption,
+    colours_of,
+    log_ticks,
+    whole_ticks,
+    width_in_points,
+)
+
+MAX_CELLS = 300  # along a side
+MAX_NAMED = 50
+MIN_OUTLINED = 0.01  # of the nodes; an outline would hide a smaller block
+SHADES = LinearSegmentedColormap.from_list("weight", ["#E6E6E6", INK])
+
+
+def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -> Axes:
+    """Draw the adjacency matrix, with the communities as blocks along its diagonal.
+
+    Communities go by descending size, and the nodes of each keep their order. Above 300 nodes,
+    a cell sums a square of entries. Communities with over 1% of the nodes are outlined.
+
+    Parameters
+    ----------
+    graph
+        Anything that `Graph` takes.
+    labels
+        Anything that `Partition` takes.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Examples
+    --------
+    >>> from matplotlib import pyplot
+    >>> ax = adjacency([("a", "c"), ("b", "d")], [0, 1, 0, 1])
+    >>> [name.get_text() for name in ax.get_yticklabels()]
+    ['a', 'c', 'b', 'd']
+    >>> pyplot.close(ax.figure)
+    """
+    graph = as_graph(graph)
+    found, n_nodes = Partition(graph, labels), graph.n_nodes
+    ax = axes_or_new(ax, 7, 6.2)
+    order = found.labels.argsort(kind="stable")
+    per_cell = max(-(-n_nodes // MAX_CELLS), 1)
+    if graph.n_edges:
+        _shade(ax, _sum_cells(graph, order, per_cell), per_cell, graph.is_weighted)
+
+    starts = found.sizes.cumsum() - found.sizes
+    for community in np.flatnonzero(found.sizes > MIN_OUTLINED * n_nodes):
+        start, size = starts[community], found.sizes[community]
+        outline = Rectangle((start, start), size, size, fill=False, clip_on=False, zorder=3)
+        outline.set(edgecolor=colours_of(community), linewidth=1.5)
+        ax.add_patch(outline)
+
+    ax.set(aspect="equal", xlim=(0, n_nodes or 1), ylim=(n_nodes or 1, 0))
+    ax.spines[:].set(color=GREY, linewidth=0.6)
+    ax.set_xlabel("Nodes by community" + (f", {per_cell:,} to a cell" if per_cell > 1 else ""))
+    if n_nodes <= MAX_NAMED:
+        names = [caption(name) for name in graph.nodes[order]]
+        style = {"size": min(0.7 * width_in_points(ax) / (n_nodes or 1), 9), **PLAIN}
+        ax.set_xticks(np.arange(n_nodes) + 0.5, names, rotation=90, **style)
+        ax.set_yticks(np.arange(n_nodes) + 0.5, names, **style)
+        ax.tick_params(length=0)
+    else:
+        whole_ticks(ax.xaxis)
+        whole_ticks(ax.yaxis)
+        ax.locator_params(nbins=5)
+    return ax
+
+
+def _sum_cells(graph: Graph, order: Integers, per_cell: int) -> Reals:
+    """Sum the reordered matrix over squares. The heaviest edge counts as 1, so no sum overflows."""
+    side = -(-graph.n_nodes // per_cell)
+    cell_of = np.empty(graph.n_nodes, np.int64)
+    cell_of[order] = np.arange(graph.n_nodes) // per_cell
+    one, other = graph.edges().T
+    weights = graph.edge_weights() / graph.edge_weights().max()
+    weights[one == other] /= 2  # the transpose adds the other half
+    cells = np.bincount(cell_of[one] * side + cell_of[other], weights, side**2).reshape(side, side)
+    return np.add(cells, cells.T, dtype=np.float64)
+
+
+def _shade(ax: Axes, cells: Reals, per_cell: int, is_weighted: bool) -> None:
+    """Show the cells that hold an edge, with a scale if they differ."""
+    high = cells.max()
+    low = max(cells[cells > 0].min(), high / 1e6)
+    end = len(cells) * per_cell
+    image = ax.imshow(
+        np.ma.masked_equal(cells, 0),
+        cmap=SHADES,
+        norm=LogNorm(low if low < high else high / 2, high),
+        extent=(0, end, end, 0),
+        origin="upper",
+        interpolation="nearest",
+    )
+    if low < high:
+        title = (
+            "Weight, with the heaviest edge as 1" if is_weighted else "Nonzero entries in a cell"
+        )
+        scale = ax.inset_axes((1.03, 0.25, 0.025, 0.5))
+        ax.figure.colorbar(image, cax=scale, label=title)
+        log_ticks(scale.yaxis)

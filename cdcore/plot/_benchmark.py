@@ -1,0 +1,73 @@
+"""Methods' scores against the mixing parameter."""
+
+import numpy as np
+from matplotlib.axes import Axes
+
+from cdcore.experiments import Benchmark
+from cdcore.plot._style import PALETTE, axes_or_new, log_ticks, open_frame
+
+TITLES = {"nmi": "NMI", "ari": "ARI", "seconds": "Seconds", "communities": "Communities"}
+MARKERS = "osD^vPX<>ph*dH8"  # one for each method, since there are fewer colours
+
+
+def benchmark(
+    result: Benchmark, score: str = "nmi", *, nodes: int | None = None, ax: Axes | None = None
+) -> Axes:
+    """Draw each method's mean score against mu, in a band of one standard deviation.
+
+    Parameters
+    ----------
+    result
+        The result of `cdcore.benchmark`.
+    score
+        ``"nmi"``, ``"ari"``, or on a logarithmic scale ``"seconds"`` or ``"communities"``.
+    nodes
+        The size of graph to show; by default, the largest.
+    ax
+        The axes to draw on; by default, those of a new figure.
+
+    Examples
+    --------
+    >>> from matplotlib import pyplot
+    >>> import cdcore
+    >>> ax = benchmark(cdcore.benchmark(1000, [0.1, 0.3], methods=["dlpa", "lpa"], runs=1))
+    >>> [line.get_label() for line in ax.lines]
+    ['dlpa', 'lpa']
+    >>> pyplot.close(ax.figure)
+    """
+    if not isinstance(result, Benchmark):
+        raise TypeError(f"benchmark needs a Benchmark, not {type(result).__name__}")
+    summary = result.summary(score)
+    sizes = sorted({run.nodes for run in result.runs})
+    if not sizes:
+        raise ValueError("the benchmark has no runs")
+    if nodes is None:
+        nodes = sizes[-1]
+    if nodes not in sizes:
+        raise ValueError(f"nodes must be one of {', '.join(map(str, sizes))}, not {nodes!r}")
+
+    ax = axes_or_new(ax, 7.6, 4.4)
+    open_frame(ax)
+    is_share = score in ("nmi", "ari")
+    # Methods are numbered over all sizes, so each looks the same in every panel.
+    for number, method in enumerate(dict.fromkeys(run.method for run in result.runs)):
+        rows = [(key[1], *spread) for key, spread in summary.items() if key[::2] == (nodes, method)]
+        if not rows:
+            continue
+        mixing, mean, deviation = np.array(sorted(rows)).T
+        colour, marker = PALETTE[number % len(PALETTE)], MARKERS[number % len(MARKERS)]
+        dashes = "-" if number < len(PALETTE) else "--"
+        ax.plot(mixing, mean, dashes, color=colour, marker=marker, markersize=4.5, label=method)
+        low, high = mean - deviation, mean + deviation
+        # One slow run can take the band below 0, which a logarithmic scale cannot show.
+        band = (low, np.minimum(high, 1)) if is_share else (np.maximum(low, mean / 3), high)
+        ax.fill_between(mixing, *band, color=colour, alpha=0.13, linewidth=0)
+
+    if is_share:
+        ax.set_ylim(min(min(spread.mean for spread in summary.values()), 0) - 0.03, 1.03)
+    else:
+        ax.set_yscale("log")
+        log_ticks(ax.yaxis)
+    ax.set(xlabel="Mixing parameter μ", ylabel=TITLES[score], title=f"LFR, {nodes:,} nodes")
+    ax.legend(loc="center left", bbox_to_anchor=(1.01, 0.5), frameon=False, fontsize="small")
+    return ax

@@ -1,0 +1,187 @@
+"""The network, coloured by community."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import EllipseCollection, LineCollection
+from matplotlib.colors import to_rgba
+from matplotlib.patheffects import withStroke
+from scipy.sparse import csr_array
+
+from cdcore._options import Seed, check_seed
+from cdcore._types import Positions, Reals
+from cdcore._wording import count
+from cdcore.graph import Graph, GraphLike, as_graph
+from cdcore.partition import LabelsLike, Partition
+from cdcore.plot._layout import Matrix, Points, as_rows, disc_radii, place_discs, place_nodes
+from cdcore.plot._style import GREY, INK, PLAIN, axes_or_new, caption, colours_of, width_in_points
+
+MAX_NODES = 5_000
+MAX_EDGES = 100_000
+MAX_NAMED = 50
+MAX_COMMUNITIES = 500
+LINKS_EACH = 3
+
+
+def network(
+    graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None, seed: Seed = 0
+) -> Axes:
+    """Draw a graph with each community in a disc of its own, near those that it is linked to.
+
+    Up to 50 nodes are named. Above 5,000 nodes or 100,000 edges, each of the 500 largest
+    communities is one numbered disc, with an area in proportion to its size and a line to the three
+    with which it shares the most weight. Self-loops are not drawn.
+
+    Parameters
+    ----------
+    graph
+        Anything that `Graph` takes.
+    labels
+        Anything that `Partition` takes.
+    ax
+        The axes to draw on; by default, those of a new figure.
+    seed
+        Another seed gives another arrangement.
+
+    Examples
+    --------
+    >>> from matplotlib import pyplot
+    >>> ax = network([("a", "b"), ("b", "c"), ("c", "d")], [0, 0, 1, 1])
+    >>> ax.get_xlabel()
+    '4 nodes in 2 communities'
+    >>> pyplot.close(ax.figure)
+    """
+    graph = as_graph(graph)
+    found = Partition(graph, labels)
+    random = np.random.default_rng(check_seed(seed))
+    ax = axes_or_new(ax, 7, 7)
+    ax.set(aspect="equal", xticks=[], yticks=[], frame_on=False)
+    communities = count(found.n_communities, "community", "communities")
+    ax.set_xlabel(f"{count(graph.n_nodes, 'node')} in {communities}")
+    if graph.n_nodes > MAX_NODES or graph.n_edges > MAX_EDGES:
+        _draw_communities(ax, graph, found, random)
+    elif graph.n_nodes:
+        _draw_nodes(ax, graph, found, random)
+    return ax
+
+
+def _draw_nodes(ax: Axes, graph: Graph, found: Partition, random: np.random.Generator) -> None:
+    labels, radii = found.labels, disc_radii(found.sizes)
+    links = _links_between(graph, labels, found.n_communities)
+    centres = place_discs(_affinities(links), 1.15 * radii + 0.4, random)
+    matrix = _links_between(graph, graph._csr.singletons(), graph.n_nodes)
+    points = place_nodes(matrix, labels, centres, random)
+    unit = _frame(ax, centres, radii + 0.2)
+
+    tints = colours_of(np.arange(len(radii)))
+    tints[:, 3] = np.where(found.sizes > 1, 0.13, 0)
+    _add_discs(ax, centres, radii + 0.2, tints, "communities", zorder=0)
+
+    ends = graph.edges()
+    proper = ends[:, 0] != ends[:, 1]
+    ends, weights = ends[proper], graph.edge_weights()[proper]
+    if len(ends):
+        inside = labels[ends[:, 0]] == labels[ends[:, 1]]
+        colours = np.where(inside[:, None], colours_of(labels[ends[:, 0]]), to_rgba(GREY))
+        crowding = np.sqrt(max(np.count_nonzero(~inside), 1))
+        colours[:, 3] = np.where(inside, 0.6, np.clip(6 / crowding, 0.05, 0.6))
+        widths = np.clip(unit / 12, 0.25, 1.2) * np.ones(len(ends))
+        if graph.is_weighted:
+            widths *= 0.4 + 2.6 * np.sqrt(weights / weights.max())
+        order = inside.argsort(kind="stable")  # edges within communities go on top
+        _add_lines(ax, points[ends[order]], colours[order], widths[order], "edges")
+
+    degrees = graph._csr.degrees
+    node_radii = 0.36 + 0.3 * np.sqrt(degrees / (degrees.max() or 1))
+    nodes = _add_discs(ax, points, node_radii, colours_of(labels), "nodes")
+    nodes.set(edgecolor="white", linewidth=np.clip((unit - 3) / 10, 0, 0.8))
+    if graph.n_nodes <= MAX_NAMED:
+        halo = [withStroke(linewidth=2, foreground="white")]
+        style = {"size": np.clip(unit / 2, 6, 10), "color": INK, "path_effects": halo, **PLAIN}
+        for name, point in zip(graph.nodes, points - 1j * node_radii, strict=True):
+            ax.text(point.real, point.imag, caption(name), ha="center", va="top", **style)
+
+
+def _draw_communities(
+    ax: Axes, graph: Graph, found: Partition, random: np.random.Generator
+) -> None:
+    sizes = found.sizes[:MAX_COMMUNITIES]
+    radii = disc_radii(sizes)
+    links = _links_between(graph, found.labels, len(sizes))
+    room = 1.1 * radii + 0.3 * radii.mean()
+    centres = place_discs(_affinities(_strongest(links, 2 * LINKS_EACH)), room, random)
+    unit = _frame(ax, centres, radii)
+
+    drawn = _strongest(links, LINKS_EACH).tocoo()
+    upward = drawn.row < drawn.col
+    if upward.any():
+        strengths = np.sqrt(drawn.data[upward] / drawn.data.max())
+        colours = np.tile(to_rgba(GREY), (len(strengths), 1))
+        colours[:, 3] = 0.22 + 0.4 * strengths
+        ends = np.column_stack(drawn.coords)[upward]
+        widest = np.clip(unit * radii[0] / 7, 0.6, 5)
+        _add_lines(ax, centres[ends], colours, 0.2 + widest * strengths, "links")
+
+    colours = colours_of(np.arange(len(sizes)))
+    _add_discs(ax, centres, radii, colours, "communities").set(edgecolor="white", linewidth=0.4)
+    is_dark = colours[:, :3] @ (0.3, 0.59, 0.11) < 0.5
+    for community, centre in enumerate(centres):
+        size = min(0.85 * unit * radii[community], 12)
+        if size >= 5:
+            style = {"size": size, "color": "white" if is_dark[community] else INK, **PLAIN}
+            ax.text(*as_rows(centre), str(community), ha="center", va="center_baseline", **style)
+
+    note = f"A disc is a community; the largest has {count(sizes[0], 'node')}"
+    if len(sizes) < found.n_communities:
+        note += f"\nThe {len(sizes)} largest are drawn, with {sizes.sum():,} of the nodes"
+    ax.set_xlabel(f"{ax.get_xlabel()}\n{note}")
+
+
+def _links_between(graph: Graph, labels: Positions, n_labels: int) -> Matrix:
+    """Sum the weight between each two of the first labels."""
+    csr = graph._csr
+    rows, columns = labels.repeat(np.diff(csr.offsets)), labels[csr.neighbors]
+    kept = (rows != columns) & (rows < n_labels) & (columns < n_labels)
+    weights = np.ones(np.count_nonzero(kept)) if csr.weights is None else csr.weights[kept]
+    return csr_array((weights, (rows[kept], columns[kept])), shape=(n_labels, n_labels))
+
+
+def _strongest(links: Matrix, n_each: int) -> Matrix:
+    """Keep the links that are among the heaviest of either end."""
+    dense = links.toarray()
+    kept = np.zeros(dense.shape, bool)
+    np.put_along_axis(kept, (-dense).argsort(axis=1, kind="stable")[:, :n_each], True, axis=1)
+    return csr_array(dense * (kept | kept.T))
+
+
+def _affinities(links: Matrix) -> Matrix:
+    """Weigh links against their ends' totals, or the large communities would all crowd together."""
+    roots = np.sqrt(links.sum(axis=1))
+    arcs = links.tocoo()
+    return csr_array((arcs.data / roots[arcs.row] / roots[arcs.col], arcs.coords), links.shape)
+
+
+def _frame(ax: Axes, centres: Points, radii: Reals) -> float:
+    """Fit a square view to some discs, and return the length of its unit in points."""
+    low = (as_rows(centres) - radii[:, None]).min(axis=0)
+    high = (as_rows(centres) + radii[:, None]).max(axis=0)
+    (x, y), reach = (low + high) / 2, max(0.515 * float((high - low).max()), 5)
+    ax.set(xlim=(x - reach, x + reach), ylim=(y - reach, y + reach))
+    return width_in_points(ax) / (2 * reach)
+
+
+def _add_discs(
+    ax: Axes, centres: Points, radii: Reals, colours: Reals, name: str, zorder: int = 2
+) -> EllipseCollection:
+    discs = EllipseCollection(
+        2 * radii, 2 * radii, 0, units="xy", offsets=as_rows(centres), offset_transform=ax.transData
+    )
+    discs.set(facecolor=colours, linewidth=0, label=f"_{name}", zorder=zorder)
+    ax.add_collection(discs, autolim=False)
+    return discs
+
+
+def _add_lines(ax: Axes, ends: Points, colours: Reals, widths: Reals, name: str) -> None:
+    lines = LineCollection(list(as_rows(ends)), colors=colours, linewidths=widths, zorder=1)
+    # So many lines would make a PDF or an SVG file slow to open.
+    lines.set(label=f"_{name}", rasterized=len(ends) > 10_000)
+    ax.add_collection(lines, autolim=False)

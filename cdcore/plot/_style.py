@@ -1,0 +1,71 @@
+"""The colours, axes and text that all plots share."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.colors import to_rgba_array
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from numpy.typing import ArrayLike
+
+from cdcore._types import Reals
+
+# Paul Tol's "muted" scheme, which was designed for colour-blind readers.
+PALETTE = (
+    "#332288", "#CC6677", "#44AA99", "#DDCC77", "#882255", "#88CCEE", "#117733", "#AA4499",
+    "#999933",
+)  # fmt: skip
+INK = "#222222"
+GREY = "#888888"
+
+# Node names are the user's text: a dollar sign or an underscore in one is no markup.
+PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
+MAX_NAME = 24  # characters
+
+
+def colours_of(communities: ArrayLike) -> Reals:
+    """Return a row of red, green, blue and alpha for each community."""
+    return np.take(to_rgba_array(PALETTE), communities, axis=0, mode="wrap")
+
+
+def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
+    """Return the caller's axes, or those of a new pyplot figure of so many inches."""
+    if ax is not None:
+        return ax
+    from matplotlib import pyplot  # only here, since pyplot picks a backend
+
+    return pyplot.subplots(figsize=(width, height), layout="constrained")[1]
+
+
+def width_in_points(ax: Axes) -> float:
+    """Return the room that the axes have, so that text and lines can be sized to fit."""
+    return ax.bbox.width * 72 / ax.figure.dpi
+
+
+def caption(name: object) -> str:
+    """Return a node's name as one short line."""
+    text = "".join(letter if letter.isprintable() else " " for letter in str(name))
+    return text if len(text) <= MAX_NAME else text[: MAX_NAME - 1] + "…"
+
+
+def open_frame(ax: Axes) -> None:
+    """Keep only the two sides that carry scales, and rule the background faintly."""
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.grid(axis="y", color="#E8E8E8", linewidth=0.6)
+    ax.set_axisbelow(True)
+
+
+def whole_ticks(axis: Axis) -> None:
+    """Mark a linear scale at whole numbers only."""
+    axis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
+    axis.set_major_formatter("{x:,.0f}")
+
+
+def log_ticks(axis: Axis) -> None:
+    """Mark a logarithmic scale with plain numbers, the more densely the shorter it is."""
+    low, high = sorted(axis.get_view_interval())
+    steps = (1,) if high > 300 * low else (1, 2, 5) if high > 4 * low else range(1, 10)
+    axis.set_major_locator(LogLocator(subs=steps))
+    axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:,.10g}"))
+    axis.set_minor_formatter(NullFormatter())
