@@ -93,6 +93,11 @@ def _write(path: Path, figure: Figure) -> None:
         # A letter that the font lacks shows as a box, which says as much as a warning for each.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
         figure.savefig(
-            buffer, format=kind, dpi=DOTS_PER_INCH, bbox_inches="tight", metadata=UNDATED.get(kind)
+            buffer,
+            format=kind,
+            dpi=DOTS_PER_INCH,
+            bbox_inches="tight",
+            pad_inches=0.2,
+            metadata=UNDATED.get(kind),
         )
     save(path, buffer.getvalue())

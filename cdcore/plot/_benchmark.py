@@ -50,7 +50,8 @@ def benchmark(
     open_frame(ax)
     is_share = score in ("nmi", "ari")
     # Methods are numbered over all sizes, so each looks the same in every panel.
-    for number, method in enumerate(dict.fromkeys(run.method for run in result.runs)):
+    methods = dict.fromkeys(run.method for run in result.runs)
+    for number, method in enumerate(methods):
         rows = [(key[1], *spread) for key, spread in summary.items() if key[::2] == (nodes, method)]
         if not rows:
             continue
@@ -61,7 +62,9 @@ def benchmark(
         low, high = mean - deviation, mean + deviation
         # One slow run can take the band below 0, which a logarithmic scale cannot show.
         band = (low, np.minimum(high, 1)) if is_share else (np.maximum(low, mean / 3), high)
-        ax.fill_between(mixing, *band, color=colour, alpha=0.13, linewidth=0)
+        ax.fill_between(
+            mixing, *band, color=colour, alpha=min(0.15, 0.7 / len(methods)), linewidth=0
+        )
 
     if is_share:
         ax.set_ylim(min(min(spread.mean for spread in summary.values()), 0) - 0.03, 1.03)

@@ -1,5 +1,6 @@
 """The tree of a hierarchical method."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -76,7 +77,7 @@ def dendrogram(partition_or_dendrogram: Partition | Dendrogram, *, ax: Axes | No
         _draw_branches(ax, outline, heights, None)
     else:
         communities, held = _largest_parts(children, found)
-        _mark_cut(ax, heights, held == sizes, found)
+        _mark_cut(ax, outline, heights, held == sizes, found)
         coloured = held == sizes
         coloured[outline.leaves] = (2 * held > sizes)[outline.leaves]
         _draw_branches(ax, outline, heights, np.where(coloured, communities, MIXED))
@@ -86,7 +87,8 @@ def dendrogram(partition_or_dendrogram: Partition | Dendrogram, *, ax: Axes | No
     else:
         names = [f"{size:,}" for size in sizes[outline.leaves].tolist()]
         shown = sizes[outline.leaves].sum()
-        ax.set_xlabel(f"Nodes in each main branch ({shown:,} of {n_nodes:,})")
+        rest = f"; side branches hold {n_nodes - shown:,} more" if shown < n_nodes else ""
+        ax.set_xlabel(f"Nodes in each main branch{rest}")
     size = min(0.95 * width_in_points(ax) / len(names), 9)
     ax.set_xticks(range(len(names)), names, rotation=90, size=size, **PLAIN)
     ax.set_xlim(-1, len(names))
@@ -152,10 +154,20 @@ def _scale_heights(ax: Axes, tree: Dendrogram, heights: Reals, outline: Outline)
         return heights
     # Steps would crowd the merges that matter, the last few, into a sliver at the top.
     remaining = float(heights.max()) + 1 - heights
-    floor = 1.4 * remaining[list(outline.forks)].max(initial=1)
-    remaining[outline.leaves] = floor
-    ax.set(ylabel="Communities", yscale="log", ylim=(floor, 0.9))
-    log_ticks(ax.yaxis)
+    levels = np.unique(remaining[list(outline.forks)])
+    top, floor = 0.9 * min(levels, default=1), 1.4 * max(levels, default=1)
+    ax.set_ylabel("Communities")
+    if tree._graph.n_nodes <= MAX_WHOLE:
+        ax.set(yscale="log", ylim=(floor, top))
+        log_ticks(ax.yaxis)
+    else:
+        # The main merges come in bursts, as where components end, so they are spaced evenly.
+        knots = np.r_[top, levels, floor]
+        ranks = np.r_[-0.5, np.arange(len(levels)), 1.1 * len(levels)]
+        there, back = partial(np.interp, xp=knots, fp=ranks), partial(np.interp, xp=ranks, fp=knots)
+        ax.set_yscale("function", functions=(there, back))
+        ax.set(ylim=(floor, top), yticks=levels[:: len(levels) // 8 + 1])
+        ax.yaxis.set_major_formatter("{x:,.0f}")
     return remaining
 
 
@@ -188,11 +200,14 @@ def _draw_branches(
     ax.add_collection(LineCollection(elbows, colors=colours, linewidths=1.4), autolim=False)
 
 
-def _mark_cut(ax: Axes, heights: Reals, is_pure: Flags, found: Partition) -> None:
-    """Rule a line at the partition's level. On a disconnected graph it may have none."""
+def _mark_cut(ax: Axes, outline: Outline, heights: Reals, is_pure: Flags, found: Partition) -> None:
+    """Rule a line between the merges that the partition makes and the rest.
+
+    There is none if the cut lies outside the drawn merges, or if it set small components aside.
+    """
     first_mixed = 2 * len(found) - found.n_communities
-    if 1 < found.n_communities < len(found) and is_pure[:first_mixed].all():
-        above = heights[first_mixed]
-        level = above + 0.5 if ax.yaxis_inverted() else (above + heights[first_mixed - 1]) / 2
-        if min(ax.get_ylim()) < level < max(ax.get_ylim()):
-            ax.axhline(level, color=INK, linewidth=0.7, linestyle=(0, (5, 4)), zorder=0)
+    below = [cluster for cluster in outline.forks if cluster < first_mixed]
+    above = [cluster for cluster in outline.forks if cluster >= first_mixed]
+    if below and above and is_pure[:first_mixed].all():
+        level = (heights[below[-1]] + heights[above[0]]) / 2
+        ax.axhline(level, color=INK, linewidth=0.7, linestyle=(0, (5, 4)), zorder=0)

@@ -50,7 +50,7 @@ def place_nodes(
 ) -> Points:
     """Lay each community out within its disc, turned to face the communities that it touches."""
     points = centres[labels]
-    pulls = matrix @ points - matrix.sum(axis=1) * points
+    pulls = _pulls(matrix, points)
     for community in np.flatnonzero(np.bincount(labels) > 1):
         members = np.flatnonzero(labels == community)
         inside = _balance_forces(matrix[members][:, members], random)
@@ -65,20 +65,27 @@ def as_rows(points: Points) -> Reals:
     return np.stack((points.real, points.imag), axis=-1)
 
 
+def _pulls(links: Matrix, points: Points) -> Points:
+    """Sum the weighted vectors from each point to its neighbours."""
+    return np.asarray(links @ points - links.sum(axis=1) * points)
+
+
 def _balance_forces(links: Matrix, random: np.random.Generator) -> Points:
     """Let links attract and all points repel, in ever shorter steps."""
     n_points = links.shape[0]
-    points = n_points**0.5 * (random.normal(size=n_points) + 1j * random.normal(size=n_points))
+    points: Points = n_points**0.5 * (
+        random.normal(size=n_points) + 1j * random.normal(size=n_points)
+    )
     if n_points < 3:
         return points
-    strengths = links.sum(axis=1)
+    strengths: Reals = links.sum(axis=1)
     unit = strengths.mean() / 8 or 1.0
     # Few points cannot tangle much, and a graph may have a thousand tiny communities.
     for limit in n_points**0.5 * np.geomspace(1, 0.01, min(STEPS, 8 * n_points)):
         others = points if n_points <= REPELLERS else random.choice(points, REPELLERS, False)
         apart = points[:, None] - others
         push = (apart * (1 / (apart.real**2 + apart.imag**2 + 0.01))).mean(axis=1) * n_points
-        pull = (links @ points - strengths * points) / unit - 0.3 * points
+        pull = _pulls(links, points) / unit - 0.3 * points
         step = (push + pull) / (1 + strengths / unit)
         points += step * (limit / np.maximum(np.abs(step), limit))
     return points
@@ -90,7 +97,7 @@ def _fill_disc(points: Points, areas: Reals) -> Points:
     order = np.abs(points).argsort(kind="stable")
     radii = np.empty(len(points))
     radii[order] = np.sqrt(areas[order].cumsum() - areas[order] / 2)
-    return radii * np.exp(1j * np.angle(points))
+    return np.asarray(radii * np.exp(1j * np.angle(points)))
 
 
 def _space_evenly(points: Points) -> Points:

@@ -81,9 +81,11 @@ def _draw_nodes(ax: Axes, graph: Graph, found: Partition, random: np.random.Gene
     ends, weights = ends[proper], graph.edge_weights()[proper]
     if len(ends):
         inside = labels[ends[:, 0]] == labels[ends[:, 1]]
-        colours = np.where(inside[:, None], colours_of(labels[ends[:, 0]]), to_rgba(GREY))
-        crowding = np.sqrt(max(np.count_nonzero(~inside), 1))
-        colours[:, 3] = np.where(inside, 0.6, np.clip(6 / crowding, 0.05, 0.6))
+        # Paler than the nodes, which then show even where edges cover the whole disc.
+        pale = 0.4 + 0.6 * colours_of(labels[ends[:, 0]])
+        colours = np.where(inside[:, None], pale, to_rgba(GREY))
+        crowding = np.sqrt(np.where(inside, inside.sum() / 16, (~inside).sum()))
+        colours[:, 3] = np.clip(6 / crowding, 0.05, np.where(inside, 1, 0.6))
         widths = np.clip(unit / 12, 0.25, 1.2) * np.ones(len(ends))
         if graph.is_weighted:
             widths *= 0.4 + 2.6 * np.sqrt(weights / weights.max())
@@ -128,7 +130,8 @@ def _draw_communities(
         size = min(0.85 * unit * radii[community], 12)
         if size >= 5:
             style = {"size": size, "color": "white" if is_dark[community] else INK, **PLAIN}
-            ax.text(*as_rows(centre), str(community), ha="center", va="center_baseline", **style)
+            x, y = as_rows(centre)
+            ax.text(x, y, str(community), ha="center", va="center_baseline", **style)
 
     note = f"A disc is a community; the largest has {count(sizes[0], 'node')}"
     if len(sizes) < found.n_communities:
@@ -157,7 +160,9 @@ def _affinities(links: Matrix) -> Matrix:
     """Weigh links against their ends' totals, or the large communities would all crowd together."""
     roots = np.sqrt(links.sum(axis=1))
     arcs = links.tocoo()
-    return csr_array((arcs.data / roots[arcs.row] / roots[arcs.col], arcs.coords), links.shape)
+    return csr_array(
+        (arcs.data / roots[arcs.row] / roots[arcs.col], (arcs.row, arcs.col)), shape=links.shape
+    )
 
 
 def _frame(ax: Axes, centres: Points, radii: Reals) -> float:

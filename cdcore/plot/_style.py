@@ -26,7 +26,7 @@ MAX_NAME = 24  # characters
 
 def colours_of(communities: ArrayLike) -> Reals:
     """Return a row of red, green, blue and alpha for each community."""
-    return np.take(to_rgba_array(PALETTE), communities, axis=0, mode="wrap")
+    return np.asarray(to_rgba_array(PALETTE)[np.asarray(communities) % len(PALETTE)])
 
 
 def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
