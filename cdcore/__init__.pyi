@@ -1,4 +1,5 @@
 from . import experiments as experiments
+from . import plot as plot
 from ._runner import Progress as Progress
 from .algorithms.automatic import detect as detect
 from .algorithms.betweenness import edge_betweenness as edge_betweenness
@@ -26,8 +27,9 @@ from .dendrogram import Dendrogram as Dendrogram
 from .experiments import benchmark as benchmark
 from .generators import lfr as lfr
 from .graph import Graph as Graph
-from .io import read as read
 from .io.labels import read_labels as read_labels
+from .io.reading import read as read
+from .io.writing import write as write
 from .metrics import accuracy as accuracy
 from .metrics import ami as ami
 from .metrics import ari as ari

@@ -162,7 +162,9 @@ class Partition:
         if not isinstance(graph, igraph.Graph):
             raise TypeError(f"to_igraph needs an igraph.Graph, not {type(graph).__name__}")
         labels = align(self.nodes, self._labels, igraph_names(graph), "the igraph graph")
-        options = {"weights": "weight"} if "weight" in graph.es.attributes() else {}
+        options = {}
+        if "weight" in graph.es.attributes():
+            options["weights"] = [1 if each is None else each for each in graph.es["weight"]]
         return igraph.VertexClustering(graph, labels.tolist(), modularity_params=options)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:

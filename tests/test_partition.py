@@ -1,4 +1,5 @@
 import igraph
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -62,3 +63,9 @@ def test_to_igraph_matches_nodes_by_name():
     assert clustering.modularity == pytest.approx(found.modularity)
     with pytest.raises(ValueError, match="is not in the igraph graph"):
         found.to_igraph(igraph.Graph.Ring(4))
+
+
+def test_to_igraph_on_a_graph_from_networkx():
+    network = nx.Graph([(3, 1), (1, 5), (5, 3), (0, 2), (2, 4), (4, 0), (3, 0, {"weight": 1})])
+    clustering = leiden(network).to_igraph(igraph.Graph.from_networkx(network))
+    assert clustering.modularity == pytest.approx(5 / 14)

@@ -2,7 +2,10 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeAlias
+
+Column: TypeAlias = str | int
+"""A column's name, or its number from 1."""
 
 NUMBERED = "(node|vertex|id)(id)?"
 SOURCE = re.compile(rf"(source|src|from|start|origin)(node)?(id|name)?|{NUMBERED}[1a]")
@@ -45,22 +48,33 @@ def named_ends(header: Sequence[object]) -> tuple[int, int] | None:
 
 
 def choose_columns(
-    header: Sequence[object], weight: str | None, is_numeric: Callable[[int], bool]
+    header: Sequence[object],
+    weight: str | None,
+    is_numeric: Callable[[int], bool],
+    given: tuple[Column | None, Column | None] = (None, None),
 ) -> Columns:
     """Choose columns by their names, and by position where the names say nothing."""
     names = [plain(name) for name in header]
     asked = "weight" if weight is None else plain(weight)
     weights = names.index(asked) if asked in names else None
-    if weights is None and asked != "weight":
-        raise ValueError(f"there is no column {weight!r}; the columns are {list(header)}")
+    if weight is not None and asked != "weight":
+        weights = _find(header, weight)
 
     ends = named_ends(header)
+    if given != (None, None):
+        if (
+            given[0] is None
+            or given[1] is None
+            or len({_find(header, x) for x in given if x is not None}) < 2
+        ):
+            raise ValueError("give two different columns with source= and target=")
+        ends = _find(header, given[0]), _find(header, given[1])
     if ends is None and {"u", "v"} <= set(names):
         ends = names.index("u"), names.index("v")
     free = [
         i
         for i, name in enumerate(names)
-        if name not in (asked, "weight") and not ROW_NUMBERS.fullmatch(name)
+        if i != weights and name != "weight" and not ROW_NUMBERS.fullmatch(name)
     ]
     if ends is None and len(free) < 2:
         raise ValueError(f"expected two columns of nodes, but the columns are {list(header)}")
@@ -73,6 +87,24 @@ def choose_columns(
             candidates += [i for i in others[:1] if not NOT_WEIGHTS.fullmatch(names[i])]
         weights = next((i for i in candidates if WEIGHTS[0].match(names[i]) or is_numeric(i)), None)
     return Columns(source, target, None if weight is None else weights)
+
+
+def _find(header: Sequence[object], column: Column) -> int:
+    for spell in str, plain:
+        if spell(column) in (names := [spell(name) for name in header]):
+            return names.index(spell(column))
+    if str(column).isdecimal() and 1 <= int(column) <= len(header):
+        return int(column) - 1
+    raise ValueError(f"there is no column {column!r}; the columns are {list(header)}")
+
+
+def describe_columns(header: Sequence[str], chosen: Columns) -> dict[str, Any]:
+    """Say which columns made a graph and which did not, as fields of `Parts`."""
+    origin = f"edges from {header[chosen.source]!r} and {header[chosen.target]!r}"
+    if chosen.weight is not None:
+        origin += f", weights from {header[chosen.weight]!r}"
+    ignored = tuple(name for i, name in enumerate(header) if name and i not in chosen)
+    return {"origin": origin, "ignored": ignored}
 
 
 def is_matrix(

@@ -39,9 +39,11 @@ def networkx_edges(
 
 
 def igraph_names(graph: Any) -> Names:
-    """Return an igraph graph's ``name`` attribute if that is distinct, or else the positions."""
-    names = graph.vs["name"] if "name" in graph.vs.attributes() else []
-    return _column(names) if len({*names} - {None}) == graph.vcount() else np.arange(graph.vcount())
+    """Return an igraph graph's own names, or those that NetworkX gave it, or else positions."""
+    for key in "name", "_nx_name":
+        if key in graph.vs.attributes() and len({*graph.vs[key]} - {None}) == graph.vcount():
+            return _column(graph.vs[key])
+    return np.arange(graph.vcount())
 
 
 def from_igraph(graph: Any, weight: str | None, repeats: Repeats) -> Parts:

@@ -24,6 +24,7 @@ class Parts(NamedTuple):
     folded: bool = False  # whether directions were dropped
     n_repeats: int = 0  # records that named a pair again
     ignored: tuple[str, ...] = ()  # columns of a file that took no part
+    origin: str = ""  # how a file was understood
 
 
 def check_repeats(repeats: object) -> None:

@@ -10,6 +10,7 @@ from cdcore.cli.choose_k import choose_k
 from cdcore.cli.compare import compare
 from cdcore.cli.detect import detect
 from cdcore.cli.display import printable
+from cdcore.cli.lfr import lfr
 
 app = typer.Typer(
     help="Find communities in graphs.",
@@ -22,6 +23,7 @@ app.command()(detect)
 app.command()(compare)
 app.command()(choose_k)
 app.command()(benchmark)
+app.command()(lfr)
 
 
 def _print_version(asked: bool) -> None:
@@ -52,7 +54,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     except MemoryError as error:
         _fail(f"there is not enough memory. {error}".removesuffix(". "))
-    except (ValueError, RuntimeError) as error:
+    except (ValueError, RuntimeError, ImportError) as error:
         _fail(str(error))
     sys.exit(status or 0)
 

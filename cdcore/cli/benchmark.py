@@ -11,16 +11,29 @@ from typer import Option
 import cdcore
 from cdcore._wording import count
 from cdcore.algorithms import CLASSIC, METHODS, check_method
-from cdcore.cli.display import print_table, printable
-from cdcore.cli.options import Seed, Threads, check_output, listed, naming_options
+from cdcore.cli.display import print_json, print_table, printable
+from cdcore.cli.lfr import (
+    AS_OPTIONS,
+    AverageDegree,
+    CommunityExponent,
+    DegreeExponent,
+    MaxCommunity,
+    MaxDegree,
+    MinCommunity,
+)
+from cdcore.cli.options import (
+    Json,
+    Plot,
+    Seed,
+    Threads,
+    check_output,
+    check_plot,
+    listed,
+    naming_options,
+)
 
 if TYPE_CHECKING:
     from cdcore.experiments import Benchmark, Spread
-
-AS_OPTIONS = {
-    r"\b(average|max|min|degree|community)_(degree|community|exponent)\b": r"--\1-\2",
-    r"\b(raise|change) n\b": r"\1 --nodes",
-}
 
 
 def benchmark(
@@ -43,17 +56,17 @@ def benchmark(
         ),
     ] = None,
     runs: Annotated[int, Option(min=1, help="Graphs for each size and mu.")] = 10,
-    average_degree: Annotated[
-        float, Option("--average-degree", "--degree", help="Mean degree.")
-    ] = 20,
-    max_degree: Annotated[int, Option(help="Largest degree.")] = 50,
-    min_community: Annotated[int, Option(help="Smallest community.")] = 20,
-    max_community: Annotated[int, Option(help="Largest community.")] = 100,
-    degree_exponent: Annotated[float, Option(help="Of the degrees' power law.")] = 2,
-    community_exponent: Annotated[float, Option(help="Of the sizes' power law.")] = 1,
+    average_degree: AverageDegree = 20,
+    max_degree: MaxDegree = 50,
+    min_community: MinCommunity = 20,
+    max_community: MaxCommunity = 100,
+    degree_exponent: DegreeExponent = 2,
+    community_exponent: CommunityExponent = 1,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write each run to this CSV file.")
     ] = None,
+    plot: Plot = None,
+    as_json: Json = False,
     seed: Seed = 0,
     threads: Threads = None,
 ) -> None:
@@ -61,6 +74,7 @@ def benchmark(
     from cdcore.experiments import MIXING, NODES
 
     check_output(output)
+    check_plot(plot, output)
     with naming_options(AS_OPTIONS):
         result = cdcore.benchmark(
             listed("--nodes", nodes, _size) or NODES,
@@ -77,6 +91,15 @@ def benchmark(
             degree_exponent=degree_exponent,
             community_exponent=community_exponent,
         )
+    if output is not None:
+        result.to_csv(output)
+    if plot is not None:
+        from cdcore.cli.figures import save_benchmark
+
+        save_benchmark(plot, result)
+    if as_json:
+        print_json({"runs": [run._asdict() for run in result.runs]})
+        return
     for size in dict.fromkeys(run.nodes for run in result.runs):
         print(f"\nLFR graphs of {size:,} nodes and mean degree {average_degree:g}")
         print(f"Mean ± standard deviation over {count(runs, 'graph')} for each mu")
@@ -88,9 +111,8 @@ def benchmark(
         _print_score(result, size, "NMI", "nmi", _as_score, max)
         _print_score(result, size, "ARI", "ari", _as_score, max)
         _print_score(result, size, "Time in ms", "seconds", _as_milliseconds, min)
-    if output is not None:
-        result.to_csv(output)
-        print(f"\nWritten to {printable(str(output))}")
+    for path in filter(None, (output, plot)):
+        print(f"\nWritten to {printable(str(path))}")
 
 
 def _size(text: str) -> int:

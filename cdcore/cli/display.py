@@ -9,6 +9,13 @@ def printable(text: str) -> str:
     return "".join(each if each.isprintable() else ascii(each)[1:-1] for each in text)
 
 
+def print_json(record: Mapping[str, object]) -> None:
+    """Print results for a script, on one line."""
+    import json
+
+    print(json.dumps(record))
+
+
 def print_facts(facts: Mapping[str, str]) -> None:
     """Print one named fact on each line."""
     width = max(map(len, facts))

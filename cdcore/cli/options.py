@@ -18,6 +18,8 @@ K = Annotated[
 Truth = Annotated[
     str | None, Option(metavar="FILE_OR_ATTRIBUTE", help="Known communities to score against.")
 ]
+Json = Annotated[bool, Option("--json", help="Print the results as JSON.")]
+Plot = Annotated[Path | None, Option(help="Draw the results in this .png, .svg or .pdf file.")]
 Threads = Annotated[int | None, Option(min=1, help="Threads to use.  [default: all cores]")]
 
 
@@ -41,7 +43,16 @@ def naming_options(options: Mapping[str, str]) -> Iterator[None]:
         raise ValueError(message.strip()) from None
 
 
-def check_output(output: Path | None, *inputs: Path) -> None:
+def check_plot(plot: Path | None, *others: Path | None) -> None:
+    """Refuse, before any work is done, a picture that cannot be drawn or would replace a file."""
+    if plot is not None:
+        from cdcore.cli.figures import check_figure
+
+        check_output(plot, *others)
+        check_figure(plot)
+
+
+def check_output(output: Path | None, *inputs: Path | None) -> None:
     """Refuse, before any work is done, an output that cannot be written or that is an input."""
     if output is None:
         return
@@ -49,5 +60,8 @@ def check_output(output: Path | None, *inputs: Path) -> None:
         raise ValueError(f"cannot write to {output}: name a file")
     if not output.parent.is_dir():
         raise ValueError(f"cannot write {output}: there is no folder {output.parent}")
-    if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-        raise ValueError(f"{output} is an input, and will not be overwritten")
+    for path in filter(None, inputs):
+        if output.resolve() == path.resolve() or (
+            output.exists() and path.exists() and output.samefile(path)
+        ):
+            raise ValueError(f"{output} is an input or another output, and will not be overwritten")

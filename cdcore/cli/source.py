@@ -15,10 +15,12 @@ from cdcore.cli.options import naming_options
 if TYPE_CHECKING:
     from cdcore._types import Names
 
+FORMATS = "edgelist matrix adjlist sif metis mtx konect pajek gml graphml gexf parquet npz mat"
 AS_OPTIONS = {
+    r"\bweight=None\b": "--unweighted",
     r"\bheader=True\b": "--header",
     r"\bheader=False\b": "--no-header",
-    r"\b(encoding|format|separator|decimal|comments)=": r"--\1 ",
+    r"\b(encoding|format|separator|decimal|comments|source|target|variable)=": r"--\1 ",
 }
 
 
@@ -26,9 +28,14 @@ AS_OPTIONS = {
 class Source:
     """A file, and how to read it."""
 
-    file: Annotated[Path, Argument(help="An edge list, GML or METIS file, gzipped or not.")]
-    format: Annotated[str | None, Option(help="edgelist, gml or metis.")] = None
+    file: Annotated[Path, Argument(help="A graph file, gzipped or not, or - for standard input.")]
+    format: Annotated[
+        str | None, Option(help=f"{FORMATS.replace(' ', ', ')}.  [default: by the file]")
+    ] = None
     weight: Annotated[str, Option(help="The column or attribute with the weights.")] = "weight"
+    source: Annotated[str | None, Option(help="The column with each edge's first node.")] = None
+    target: Annotated[str | None, Option(help="The column with its second node.")] = None
+    variable: Annotated[str | None, Option(help="The matrix in a MATLAB file.")] = None
     unweighted: Annotated[bool, Option("--unweighted", help="Ignore weights.")] = False
     repeats: Annotated[Literal["auto", "sum"], Option(help="sum counts repeated edges.")] = "auto"
     encoding: Annotated[str, Option(help="The text's encoding.")] = "utf-8"
@@ -44,6 +51,9 @@ class Source:
                 self.file,
                 format=self.format,
                 weight=None if self.unweighted else self.weight,
+                source=self.source,
+                target=self.target,
+                variable=self.variable,
                 repeats=self.repeats,
                 encoding=self.encoding,
                 header=self.header,
@@ -87,16 +97,28 @@ def with_source(verb: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
-def describe(graph: "cdcore.Graph") -> str:
+def describe(graph: "cdcore.Graph") -> dict[str, str]:
     """Say how a file was understood."""
     words = [graph._summary()]
     if not graph.is_weighted:
         words.append("unweighted")
     if graph._parts.n_repeats:
         words.append(f"{count(graph._parts.n_repeats, 'repeated edge')} merged")
+    origin = graph._parts.origin
     if graph._parts.ignored:
-        words.append(f"ignoring {' and '.join(map(repr, graph._parts.ignored))}")
-    return ", ".join(words)
+        origin += f", ignoring {' and '.join(map(repr, graph._parts.ignored))}"
+    return {"Read as": origin, "Graph": ", ".join(words)}
+
+
+def graph_record(graph: "cdcore.Graph") -> dict[str, Any]:
+    """Say the same for a script."""
+    return {
+        "nodes": graph.n_nodes,
+        "edges": graph.n_edges,
+        "weighted": graph.is_weighted,
+        "folded": graph._parts.folded,
+        "read_as": describe(graph)["Read as"],
+    }
 
 
 def score_against(truth: "Names | None", found: "cdcore.Partition") -> dict[str, float]:

@@ -57,6 +57,8 @@ def leiden(
 
     if flavor not in (None, "igraph", "leidenalg"):
         raise ValueError(f"flavor must be 'igraph' or 'leidenalg', not {flavor!r}")
+    if not n_iterations:
+        raise ValueError("n_iterations must be positive, or negative to run until stable")
     name = objective_function if partition_type is None else partition_type.__name__
     if name.lower() not in OBJECTIVES:
         raise ValueError(f"cdcore optimises modularity and CPM, but not {name}")
@@ -88,10 +90,10 @@ def leiden(
         graph,
         resolution=price,
         objective=objective,
-        initial=initial_membership,
+        initial=None if initial_membership is None else np.asarray(initial_membership),
         max_size=max_comm_size or None,
         iterations=max(n_iterations, -1),
-        seed=random_state,
+        seed=random_state % 2**64 if isinstance(random_state, int) else random_state,
         threads=threads,
     ).labels
 

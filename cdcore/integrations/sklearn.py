@@ -63,10 +63,12 @@ class _GraphClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _nearest(self, X: Any, threads: int) -> Any:
         n_samples = X.shape[0]
-        count = min(check_integer("n_neighbors", self.n_neighbors, 2), n_samples)
+        count = min(check_integer("n_neighbors", self.n_neighbors, 1), n_samples)
         metric = self.metric if self.affinity == "nearest_neighbors" else "precomputed"
         if metric in ("minkowski", "euclidean") and not issparse(X) and X.shape[1] <= TREE_FEATURES:
             columns = KDTree(X).query(X, count, workers=threads)[1].ravel()
+            if columns.max() == n_samples:  # the tree's mark for no neighbour
+                raise ValueError("X holds values so large that distances overflow; rescale it")
             offsets = np.arange(n_samples + 1) * count
             return csr_matrix((np.ones(len(columns)), columns, offsets), (n_samples, n_samples))
         search = NearestNeighbors(n_neighbors=count, metric=metric, n_jobs=threads)
@@ -78,7 +80,8 @@ class _GraphClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
-        tags.input_tags.pairwise = tags.input_tags.positive_only = "precomputed" in self.affinity
+        is_square = "precomputed" in self.affinity or self.metric == "precomputed"
+        tags.input_tags.pairwise = tags.input_tags.positive_only = is_square
         return tags
 
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Container
 import numpy as np
 
 from cdcore._kernels.fields import Fields
-from cdcore._types import Flags, Integers, Names, Reals
+from cdcore._types import Integers, Names, Reals
 from cdcore.io._csv import from_text
 from cdcore.io._layout import (
     NUMBER,
@@ -16,13 +16,14 @@ from cdcore.io._layout import (
     find_first_row,
     find_separator,
 )
+from cdcore.io._rows import Rows
 from cdcore.io._text import LINE_END, LineError, quote, to_names
 
 WHOLE_NUMBER = re.compile(r"-?\d+(\.0+)?")
 GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")  # a thousand, or one and a fraction
 
 
-class Table:
+class Table(Rows):
     """The rows of a text that hold data, and the names of the columns if it has a header.
 
     ``is_known_header`` recognises the usual column names of this kind of table. Where the first
@@ -40,35 +41,18 @@ class Table:
         self._text, self._layout, self._nodes = text, layout, nodes
         comments = "#%" if layout.comments is None else layout.comments
         self._separator = layout.separator or find_separator(text, comments)
-        self._fields = _split(text, self._separator, comments)
-        if self._fields.open_quote:
-            raise LineError(
-                self._fields.open_quote, "a quote is not closed at the end of its field"
-            )
-
-        self._starts, self.lines = self._fields.row_starts[:-1], self._fields.lines
-        self.widths = np.diff(self._fields.row_starts)
-        if not self.widths.all():
-            self._keep(self.widths > 0)
+        super().__init__(text, self._separator, comments)
         self.header: list[str] | None = None
         self._find_header(is_known_header)
 
-    def __len__(self) -> int:
-        return len(self.lines)
-
-    def row(self, index: int) -> list[str]:
-        """Return the fields of a row."""
-        start = self._starts[index]
-        return self._fields.names(np.arange(start, start + self.widths[index]))
-
     def cell(self, index: int, column: int) -> str:
         """Return one field of a row that has it."""
-        return self._fields.names(self._starts[index : index + 1] + column)[0]
+        return self.fields.names(self.starts[index : index + 1] + column)[0]
 
     def sample(self, column: int) -> list[str]:
         """Return a column's fields in the first rows that have it."""
         rows = np.flatnonzero(self.widths[:SAMPLE_ROWS] > column)
-        return self._fields.names(self._starts[rows] + column)
+        return self.fields.names(self.starts[rows] + column)
 
     def check_widths(self, needed: int, wanted: str) -> None:
         """Refuse a row with fewer than ``needed`` fields, or more than the header names."""
@@ -83,10 +67,10 @@ class Table:
 
     def names(self, *columns: int) -> list[Names]:
         """Return columns of node names or labels: integers if all are, or else strings."""
-        fields = np.concatenate([self._starts + column for column in columns])
-        values: Names = self._fields.integers(fields)
+        fields = np.concatenate([self.starts + column for column in columns])
+        values: Names = self.fields.integers(fields)
         if len(values) < len(fields):
-            texts = self._fields.names(fields)
+            texts = self.fields.names(fields)
             if "" in texts:
                 raise LineError(self.lines[texts.index("") % len(self)], "a field is empty")
             self._check_comments(texts)
@@ -94,25 +78,21 @@ class Table:
             values = to_names(texts)
         return np.split(values, len(columns))
 
-    def numbers(self, column: int) -> Reals:
-        """Return a column of weights, written with either decimal mark."""
-        fields = self._starts + column
+    def numbers(self, fields: Integers) -> Reals:
+        """Return some weights, written with either decimal mark."""
         marks = self._layout.decimal or ".,"
-        values = self._fields.reals(fields, ord(marks[0]))
+        values = self.fields.reals(fields, ord(marks[0]))
         if len(values) < len(fields) and len(marks) > 1:
-            with_commas = self._fields.reals(fields, ord(","))
+            with_commas = self.fields.reals(fields, ord(","))
             if len(with_commas) == len(fields):
                 self._check_not_grouped(fields, len(values))
             values = max(values, with_commas, key=len)
         if len(values) < len(fields):
-            found = quote(self.row(len(values))[column])
-            raise LineError(self.lines[len(values)], f"the weight {found} is not a number")
+            found = quote(self.fields.names(fields[len(values) :][:1])[0])
+            raise LineError(
+                self.line_of(fields[len(values)]), f"the weight {found} is not a number"
+            )
         return values
-
-    def _keep(self, rows: slice | Flags) -> None:
-        self._starts, self.lines, self.widths = (
-            each[rows] for each in (self._starts, self.lines, self.widths)
-        )
 
     def _find_header(self, is_known: Callable[[list[str]], bool]) -> None:
         """Drop any title rows and the header from the data."""
@@ -123,10 +103,10 @@ class Table:
         row, below = rows[first], rows[first + 1 :]
         if is_header or self._layout.header or self._is_unknown_header(first, row, below):
             self.header = row
-            self._keep(slice(first + 1, None))
+            self.keep(slice(first + 1, None))
             self._drop_repeated_headers(row)
         elif NUMBER.fullmatch(row[0]):
-            self._keep(slice(first, None))
+            self.keep(slice(first, None))
 
     def _is_unknown_header(self, first: int, row: list[str], below: list[list[str]]) -> bool:
         if not below or len(row) < 2:
@@ -143,8 +123,8 @@ class Table:
             for column in range(min(len(row), len(below[0])))
         ]
         if not all(numeric[:2]):
-            starts = self._starts[first + 1 :][self.widths[first + 1 :] > 1]
-            later = self._fields.names(np.concatenate((starts, starts + 1)))
+            starts = self.starts[first + 1 :][self.widths[first + 1 :] > 1]
+            later = self.fields.names(np.concatenate((starts, starts + 1)))
             if row[0] in later or row[1] in later:
                 return False
         if any(numeric):
@@ -157,15 +137,15 @@ class Table:
     def _drop_repeated_headers(self, header: list[str]) -> None:
         """Files that were joined end to end each bring their header."""
         if header[0] and self._text.count(header[0]) > 1:
-            firsts = self._fields.names(self._starts)
+            firsts = self.fields.names(self.starts)
             kept = [name != header[0] or self.row(i) != header for i, name in enumerate(firsts)]
-            self._keep(np.array(kept, bool))
+            self.keep(np.array(kept, bool))
 
     def _check_not_grouped(self, fields: Integers, first: int) -> None:
-        texts = self._fields.names(fields[first:])
+        texts = self.fields.names(fields[first:])
         if all(GROUPED.fullmatch(text) for text in texts if "," in text):
             raise LineError(
-                self.lines[first],
+                self.line_of(fields[first]),
                 f"the comma in {quote(texts[0])} could mark decimals or thousands; pass "
                 "decimal=',' for decimals, or remove it",
             )
@@ -191,14 +171,10 @@ class Table:
             return
         for number, line in enumerate(LINE_END.split(self._text), 1):
             if re.match(r"\s*[#%]\w", line) and (marked_names or number > self.lines[0]):
-                fields = _split(line, self._separator, "")
+                fields = Fields(line.encode(), self._separator.strip(" ").encode(), b"")
                 if fields.row_starts[-1] == self.widths[0]:
                     raise LineError(
                         number,
                         f"{quote(line)} could be a comment or data; pass comments='#%' to skip "
                         "such lines or comments='' to read them",
                     )
-
-
-def _split(text: str, separator: str, comments: str) -> Fields:
-    return Fields(text.encode(), separator.strip(" ").encode(), comments.encode())

@@ -2,15 +2,19 @@
 
 import gzip
 import re
+import sys
 import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from cdcore._inputs.names import as_names
 from cdcore._types import Names
 
+STANDARD_INPUT = Path("-")
 LINE_END = re.compile(r"\r{0,2}\n|\r")
 PLAIN_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,99}")
 
@@ -29,7 +33,8 @@ def naming_errors(path: Path) -> Iterator[None]:
         yield
     except ValueError as error:
         joint = "," if str(error).startswith("line ") else ":"
-        raise ValueError(f"{path}{joint} {error}") from None
+        name = "standard input" if path == STANDARD_INPUT else path
+        raise ValueError(f"{name}{joint} {error}") from None
 
 
 def suffix_of(path: Path) -> str:
@@ -37,13 +42,41 @@ def suffix_of(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_text(path: Path, encoding: str) -> str:
-    """Return a file's text, without a byte-order mark."""
-    data = path.read_bytes()
+@contextmanager
+def as_faults(kind: str) -> Iterator[None]:
+    """Blame the file for whatever another library raises while it reads one."""
     try:
-        text = (gzip.decompress(data) if path.suffix.lower() == ".gz" else data).decode(encoding)
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:
+        cause = re.sub(r"^Line (?=\d)", "line ", str(error))
+        is_placed = cause.startswith("line ")
+        raise ValueError(cause if is_placed else f"cannot read it as {kind}: {cause}") from None
+
+
+def import_extra(name: str, purpose: str) -> Any:
+    """Import a module of the ``io`` extra."""
+    try:
+        return import_module(name)
+    except ImportError:
+        raise ImportError(f'reading {purpose} needs {name}: pip install "cdcore[io]"') from None
+
+
+def read_bytes(path: Path) -> bytes:
+    """Return the content of a file or, for ``-``, of standard input, without any gzip."""
+    data = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
+    try:
+        is_gzip = path.suffix.lower() == ".gz" or data.startswith(b"\x1f\x8b")
+        return gzip.decompress(data) if is_gzip else data
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"cannot decompress it: {error}") from None
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """Return text without a byte-order mark."""
+    try:
+        text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise LineError(line, f"not {encoding} text; name its encoding with encoding=") from None

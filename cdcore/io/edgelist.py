@@ -2,54 +2,72 @@
 
 import re
 
-from cdcore._inputs.columns import choose_columns, is_matrix, named_ends, plain
+from cdcore._inputs.columns import choose_columns, describe_columns, is_matrix, named_ends, plain
 from cdcore._inputs.edges import from_arrays
-from cdcore._inputs.parts import Parts, Repeats, check_weight_name, check_weights
-from cdcore.io._layout import NUMBER, Layout
+from cdcore._inputs.parts import Parts, check_weight_name, check_weights
+from cdcore.io._layout import NUMBER
+from cdcore.io._options import Options
 from cdcore.io._table import Table
 from cdcore.io._text import LineError, quote
+from cdcore.io.grid import parse_labelled_grid
 
 # NetworkX's write_edgelist ends each line with a dict of the edge's attributes.
 ATTRIBUTES = re.compile(r"\{(?:'[^\r\n]*)?\}[ \t]*(?=[\r\n]|\Z)")
 
 
-def parse_edge_list(text: str, weight: str | None, repeats: Repeats, layout: Layout) -> Parts:
-    """Return the graph in the text of an edge list."""
+def parse_edge_list(text: str, options: Options) -> Parts:
+    """Return the graph in the text of an edge list, or of a matrix with names."""
+    weight, repeats, ends = options.weight, options.repeats, (options.source, options.target)
+    may_be_matrix = ends == (None, None) and options.layout.header is not False
+    if may_be_matrix and (parts := parse_labelled_grid(text, options)):
+        return parts
     if ATTRIBUTES.search(text, 0, 10_000):
         text, weight = _extract_attribute(text, weight), weight and "weight"
-    table = Table(text, layout, lambda row: named_ends(row) is not None)
+    asked = {plain(end) for end in ends if isinstance(end, str) and not end.isdecimal()}
+
+    def is_header(row: list[str]) -> bool:
+        return asked <= set(map(plain, row)) if asked else named_ends(row) is not None
+
+    table = Table(text, options.layout, is_header)
     if not len(table):
         return from_arrays([], [], None, None, repeats)
-    _refuse_other_shapes(table)
+    _refuse_other_shapes(table, ends == (None, None))
 
     def is_numeric(column: int) -> bool:
         return any(NUMBER.fullmatch(x) or plain(x) in ("nan", "inf") for x in table.sample(column))
 
     header = table.header or [f"column {i + 1}" for i in range(table.widths[0])]
-    source, target, column = chosen = choose_columns(header, weight, is_numeric)
+    source, target, column = chosen = choose_columns(header, weight, is_numeric, ends)
     table.check_widths(max(source, target) + 1, "two nodes")
     weights = None
     if column is not None:
         table.check_widths(column + 1, "two nodes and a weight")
-        weights = table.numbers(column)
+        weights = table.numbers(table.starts + column)
         check_weights(
             weights,
             lambda i: f"line {table.lines[i]}: edge {table.row(i)[source], table.row(i)[target]}",
         )
     sources, targets = table.names(source, target)
-    ignored = tuple(name for i, name in enumerate(header) if name and i not in chosen)
-    return from_arrays(sources, targets, weights, None, repeats)._replace(ignored=ignored)
+    parts = from_arrays(sources, targets, weights, None, repeats)
+    return parts._replace(**describe_columns(header, chosen))
 
 
-def _refuse_other_shapes(table: Table) -> None:
+def _refuse_other_shapes(table: Table, is_guess: bool) -> None:
     """Refuse the tables whose first two columns could be mistaken for edges."""
     first = table.row(0)
     uneven = table.widths != len(first)
-    if not uneven.any() and is_matrix(table.header, len(table), len(first), table.cell):
-        raise ValueError("this is an adjacency matrix, not a list of edges")
+    if (
+        is_guess
+        and not uneven.any()
+        and is_matrix(table.header, len(table), len(first), table.cell)
+    ):
+        raise ValueError(
+            "this looks like an adjacency matrix; say so with format='matrix', or name the "
+            "columns of the edges with source= and target="
+        )
     if table.header:
         return
-    if len(first) < 2 or (len(first) > 2 and re.fullmatch("[-<>=]+", first[1])):
+    if len(first) < 2 or (is_guess and len(first) > 2 and re.fullmatch("[-<>=]+", first[1])):
         raise LineError(table.lines[0], f"expected two nodes, found {quote(first)}")
     if uneven.any():
         index = int(uneven.argmax())

@@ -6,15 +6,10 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any, TypeAlias
 
-import numpy as np
-
-from cdcore._inputs.edges import fold
-from cdcore._inputs.libraries import attribute_columns, from_parallel_edges
-from cdcore._inputs.parts import Parts, Repeats, check_weight_name, check_weights, name_edge
-from cdcore._types import Names, Positions, Reals
-from cdcore.io._text import LINE_END, LineError, quote, to_names
-
-MAX_DEPTH = 100
+from cdcore._inputs.parts import Parts
+from cdcore.io._options import MAX_DEPTH, Options
+from cdcore.io._records import Records
+from cdcore.io._text import LINE_END, LineError, quote
 
 TOKEN = re.compile(r'[^\s"\[\]#][^\s"\[\]]*|[\[\]]|"[^"]*"?|#[^\r\n]*')
 ENTITY = re.compile(r"&#?\w{1,30};")
@@ -94,7 +89,7 @@ class _Document:
         return record
 
 
-def parse_gml(text: str, weight: str | None, repeats: Repeats) -> Parts:
+def parse_gml(text: str, options: Options) -> Parts:
     """Return the graph in the text of a GML file.
 
     Nodes keep their order. They are named by ``label`` if each has its own, and else by ``id``.
@@ -102,53 +97,20 @@ def parse_gml(text: str, weight: str | None, repeats: Repeats) -> Parts:
     document = _Document(text)
     if document.graph is None:
         raise ValueError("there is no 'graph [ ... ]' in it")
-    ids = [_unquote(token) for token in document.column("node", "id")]
-    positions: dict[str, int] = {}
-    for index, name in enumerate(ids):
-        if positions.setdefault(name, index) != index:
-            raise LineError(document.line_of("node", index), f"id {quote(name)} is used twice")
-    source, target = (_ends(document, key, positions) for key in ("source", "target"))
-
-    nodes = document.records["node"]
+    ids, sources, targets = (
+        [_unquote(token) for token in document.column(kind, key)]
+        for kind, key in (("node", "id"), ("edge", "source"), ("edge", "target"))
+    )
+    nodes, edges = document.records["node"], document.records["edge"]
     labels = [_unquote(node["label"]) for node in nodes if "label" in node]
-    names = to_names(labels if len(set(labels) - {""}) == len(ids) else ids)
-    attributes = attribute_columns([{k: _value(v) for k, v in node.items()} for node in nodes])
-
-    weights = _weights(document, weight, names, source, target)
-    directed = document.graph.get("directed") == "1"
-    if document.graph.get("multigraph") == "1":
-        parts = from_parallel_edges(names, source, target, weights, directed, repeats)
-    else:
-        parts = fold(len(names), source, target, weights, repeats, names)
-    return parts._replace(attributes=attributes, folded=directed)
-
-
-def _ends(document: _Document, key: str, positions: dict[str, int]) -> Positions:
-    tokens = document.column("edge", key)
-    ends = np.array([positions.get(_unquote(token), -1) for token in tokens], np.int32)
-    if ends.min(initial=0) < 0:
-        index = int(ends.argmin())
-        raise LineError(
-            document.line_of("edge", index), f"no node has the id {quote(tokens[index])}"
-        )
-    return ends
-
-
-def _weights(
-    document: _Document, weight: str | None, names: Names, source: Positions, target: Positions
-) -> Reals | None:
-    """Return each edge's weight, which by default is its ``weight``, its ``value``, or 1."""
-    if weight is None:
-        return None
-    fallback = "value" if weight == "weight" else weight
-    tokens = [edge.get(weight) or edge.get(fallback) for edge in document.records["edge"]]
-    if not any(tokens):
-        if tokens:
-            check_weight_name(weight)
-        return None
-    return check_weights(
-        [_unquote(token) if token else 1 for token in tokens],
-        lambda i: f"line {document.line_of('edge', i)}: {name_edge(names, source[i], target[i])}",
+    attributes = [{key: _value(token) for key, token in node.items()} for node in nodes]
+    name = options.weight or ""
+    tokens = [edge.get(name) or edge.get("value" if name == "weight" else name) for edge in edges]
+    weights = [token and (_unquote(token) or token) for token in tokens]
+    return Records(ids, labels, attributes, sources, targets, weights, document.line_of).to_parts(
+        options,
+        directed=document.graph.get("directed") == "1",
+        multigraph=document.graph.get("multigraph") == "1",
     )
 
 

@@ -1,5 +1,8 @@
 """Files with a row for each node: its name and its label."""
 
+import csv
+import io
+import json
 import os
 import re
 from pathlib import Path
@@ -11,11 +14,10 @@ from cdcore._inputs.names import as_names
 from cdcore._types import Integers, Names
 from cdcore._wording import count
 from cdcore.graph import GraphLike, as_graph
-from cdcore.io._csv import as_text, from_text, write_csv
+from cdcore.io._csv import from_text
 from cdcore.io._layout import Layout
 from cdcore.io._table import Table
-from cdcore.io._text import LineError, composed, naming_errors, quote, read_text
-from cdcore.partition import Partition
+from cdcore.io._text import LineError, composed, decode, naming_errors, quote, read_bytes, suffix_of
 
 NODE = re.compile(r"(node|vertex)(id|name)?|id|name")
 
@@ -46,7 +48,10 @@ def read_labels(
         raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
     with naming_errors(path):
         layout = Layout(header, separator, None, comments)
-        table = Table(read_text(path, encoding), layout, _is_known_header, positions)
+        text = decode(read_bytes(path), encoding)
+        if suffix_of(path) == ".json":
+            text, layout = _json_as_table(text), Layout(True, ",", None, "")
+        table = Table(text, layout, _is_known_header, positions)
         node_column, label_column = _columns(table)
         (names,), (labels,) = table.names(node_column), table.names(label_column)
         rows = _rows_of_nodes(table, names, labels, positions)
@@ -56,11 +61,18 @@ def read_labels(
         return labels[rows]
 
 
-def write_labels(path: Path, partition: Partition) -> None:
-    """Write ``node,community`` rows, which `read_labels` reads back."""
-    names = partition.nodes.tolist()
-    cells = map(as_text, names) if partition.nodes.dtype == object else names
-    write_csv(path, ("node", "community"), zip(cells, partition.labels.tolist(), strict=True))
+def _json_as_table(text: str) -> str:
+    """Spell a list of nodes for each community as rows."""
+    try:
+        groups = json.loads(text)["communities"]
+        rows = [(str(node), label) for label, nodes in enumerate(groups) for node in [*nodes]]
+    except json.JSONDecodeError as error:
+        raise LineError(error.lineno, error.msg) from None
+    except (KeyError, TypeError, RecursionError):
+        raise ValueError('expected {"communities": [[node, ...], ...]}') from None
+    table = io.StringIO()
+    csv.writer(table, quoting=csv.QUOTE_NONNUMERIC).writerows([("node", "community"), *rows])
+    return composed(table.getvalue())
 
 
 def _named_columns(row: list[str]) -> tuple[int, int] | None:

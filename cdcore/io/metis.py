@@ -9,12 +9,13 @@ from cdcore._inputs.edges import fold
 from cdcore._inputs.parts import Parts, check_weight_name, check_weights
 from cdcore._kernels.fields import Fields
 from cdcore._types import Integers, Positions, Reals
+from cdcore.io._options import Options
 from cdcore.io._text import LineError, quote
 
 
-def parse_metis(text: str, weight: str | None) -> Parts:
+def parse_metis(text: str, options: Options) -> Parts:
     """Return the graph in the text of a METIS file. Its nodes are named 1 to n."""
-    check_weight_name(weight)
+    check_weight_name(options.weight)
     fields = Fields(text.encode(), b"", b"%#")
     if fields.open_quote:
         raise LineError(fields.open_quote, "expected numbers, found a quote")
@@ -52,7 +53,7 @@ def parse_metis(text: str, weight: str | None) -> Parts:
     if not in_range.all():
         raise fault(int(in_range.argmin()), 0, f"a node from 1 to {n_nodes}")
     weights = None
-    if stride == 2 and weight is not None:
+    if stride == 2 and options.weight is not None:
         weights = fields.reals(places + 1, ord("."))
         if len(weights) < len(places):
             raise fault(len(weights), 1, "a weight")

@@ -21,8 +21,8 @@ def test_football(run):
 
 
 def test_a_slow_method_is_named_and_left_out(run, write):
-    _, out, _ = run("compare", write(text_of(cycle(10_000))), "-k", 1)
-    assert "could take minutes: girvan_newman" in out
+    _, out, err = run("compare", write(text_of(cycle(10_000))), "-k", 1)
+    assert "could take minutes: girvan_newman" in err
     assert len(rows_in(out)) == len(METHODS) - 1
 
 
@@ -33,9 +33,9 @@ def test_chosen_methods_and_reading_options(run, write):
 
 
 def test_one_failure_leaves_the_other_results(run, write):
-    _, out, _ = run("compare", write(text_of(star(500_000))), "-m", "average_linkage,lpa")
+    _, out, err = run("compare", write(text_of(star(500_000))), "-m", "average_linkage,lpa")
     assert rows_in(out)["lpa"][0] == "1"
-    assert "average_linkage failed" in out
+    assert "average_linkage failed" in err
 
 
 def test_k_is_checked_before_any_method_runs(failure, write):

@@ -37,6 +37,11 @@ def test_copy_leaves_the_original(cells):
     assert ("own" in cells.obs, "own" in cells.uns) == (False, False)
 
 
+def test_a_warm_start_from_a_column(cells):
+    leiden(cells, initial_membership=cells.obs.truth.cat.codes, random_state=-1)
+    assert cdcore.nmi(cells.obs.truth, cells.obs.leiden) == pytest.approx(1)
+
+
 def test_restrict_to(cells):
     leiden(cells, 0.5, restrict_to=("truth", ["1", "2"]))
     chosen = cells.obs.truth.isin(["1", "2"])

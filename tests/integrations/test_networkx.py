@@ -130,11 +130,8 @@ def test_greedy_equals_networkxs(network, resolution, data):
     arguments = network, "weight", resolution, cutoff, best_n
     found = community.greedy_modularity_communities(*arguments, **OURS)
     expected = community.greedy_modularity_communities(*arguments)
-    assert [(len(each), type(each)) for each in found] == [
-        (len(each), type(each)) for each in expected
-    ]
-    if nx.is_connected(network):
-        assert set(map(frozenset, found)) == set(map(frozenset, expected))
+    assert found == expected
+    assert type(found[0]) is type(expected[0])
 
 
 @given(networks(multi=True), st.sampled_from([None, "weight", "absent"]))
@@ -214,6 +211,7 @@ def weighted(value):
         lambda **k: community.louvain_communities(weighted(-1), seed=0, **k),
         lambda **k: community.modularity(weighted(1), [range(5)], resolution=-1, **k),
         lambda **k: nx.edge_betweenness_centrality(weighted(0), weight="weight", **k),
+        lambda **k: nx.edge_betweenness_centrality(weighted(10**400), weight="weight", **k),
         lambda **k: nx.edge_betweenness_centrality(weighted(Fraction(1, 3)), weight="weight", **k),
         lambda **k: nx.edge_betweenness_centrality(weighted(1), weight=lambda *_: 2, **k),
         lambda **k: next(community.girvan_newman(weighted(1), lambda g: min(g.edges), **k)),

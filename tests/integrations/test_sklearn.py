@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn import cluster
 from sklearn.datasets import load_digits, make_blobs
+from sklearn.metrics import pairwise_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
@@ -50,6 +51,26 @@ def test_in_a_pipeline_and_a_grid_search():
         cv=2,
     ).fit(points, truth)
     assert (search.best_params_, search.best_score_) == ({"leiden__resolution": 0.01}, 1)
+
+
+@pytest.mark.parametrize("options", [{"affinity": "precomputed"}, {"metric": "precomputed"}])
+def test_a_grid_search_on_a_matrix(options):
+    points, truth = make_blobs(150, centers=3, cluster_std=0.3, random_state=1)
+    matrix = pairwise_distances(points)
+    rows = range(len(truth))
+    search = GridSearchCV(
+        Leiden(**options),
+        {"resolution": [50, 0.01]},
+        scoring=lambda model, matrix, y: cdcore.ari(y, model.fit_predict(matrix)),
+        cv=[(rows, rows)],
+    ).fit(matrix if "metric" in options else matrix < 1, truth)
+    assert (search.best_params_, search.best_score_) == ({"resolution": 0.01}, 1)
+
+
+@pytest.mark.filterwarnings("ignore:overflow")
+def test_distances_that_overflow_are_refused():
+    with pytest.raises(ValueError, match="distances overflow"):
+        Leiden().fit(make_blobs(50, random_state=0)[0] * 1e160)
 
 
 def test_after_a_neighbours_transformer():

@@ -95,7 +95,7 @@ def test_files_as_people_write_them(write, text, edges):
         ('a,b\n"c,d\ne,f', "line 2: a quote is not closed"),
         ("person,friend\nann,bob", "header=True or header=False"),
         ("source,target\n#python,#cython\nc,#python", "line 2: .* comment or data"),
-        (",a,b\na,0,1\nb,1,0", "adjacency matrix"),
+        ("0 1 1 0\n1 0 1 0\n1 1 0 1\n0 0 1 0", "format='matrix'"),
         ("0 1 0 0\n1 0 1 0\n0 1 0 1\n0 0 1 0", "adjacency matrix"),
         (b"a b\nZo\xeb b", "line 2: not utf-8 text.*encoding="),
         ("1 2".encode("utf-16-le"), "encoding="),

@@ -4,7 +4,6 @@ import pytest
 
 import cdcore
 from cdcore.io._csv import write_csv
-from cdcore.io.labels import write_labels
 
 GRAPH = cdcore.Graph([(1, 2), (2, 10)])
 
@@ -61,7 +60,7 @@ def test_names_survive_a_round_trip_and_stay_text(tmp_path):
     ]
     graph = cdcore.Graph.from_edges([], [], nodes=names)
     found = cdcore.Partition(graph, range(len(names)))
-    write_labels(tmp_path / "out.csv", found)
+    cdcore.write(tmp_path / "out.csv", graph, found)
     assert cdcore.read_labels(tmp_path / "out.csv", graph).tolist() == found.labels.tolist()
     with (tmp_path / "out.csv").open(encoding="utf-8", newline="") as file:
         assert not any(row[0].lstrip(" ")[0] in "=+-@\t" for row in csv.reader(file))
@@ -76,5 +75,5 @@ def test_a_failed_write_keeps_the_old_file(write):
 
 
 def test_a_gz_name_is_gzipped(tmp_path):
-    write_labels(tmp_path / "out.csv.gz", cdcore.Partition(GRAPH, [0, 0, 1]))
+    cdcore.write(tmp_path / "out.csv.gz", GRAPH, [0, 0, 1])
     assert cdcore.read_labels(tmp_path / "out.csv.gz", GRAPH).tolist() == [0, 0, 1]

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from cdcore import read
 from tests.graphs import data_path
+from tests.io.samples import SAMPLES
 
 
 @pytest.mark.parametrize(
@@ -26,6 +27,20 @@ from tests.graphs import data_path
         ("PGPgiantcompo/PGPgiantcompo.graph", 10680, 24316, 0, False),
         ("polblogs/polblogs.gml.gz", 1490, 16715, 3, False),
         ("polbooks/polbooks.gml", 105, 441, 0, False),
+        ("road-luxembourg/road-luxembourg-osm.mtx.gz", 114599, 119666, 0, False),
+        ("formats/basic.gexf", 2, 1, 0, False),
+        ("formats/blogcatalog.mat.gz", 10312, 333983, 0, False),
+        ("formats/chesapeake.mtx", 39, 170, 0, False),
+        ("formats/football.graphml", 115, 613, 0, False),
+        ("formats/galFiltered.sif", 330, 358, 0, False),
+        ("formats/graphml-yed.xml", 3, 2, 0, False),
+        ("formats/karate.adjlist", 34, 78, 0, False),
+        ("formats/Les_Miserables.gexf", 77, 254, 0, True),
+        ("formats/pajek_bip.net", 15, 25, 0, False),
+        ("formats/pajek_edgeslist.net", 3, 3, 0, False),
+        ("formats/Ragusa16.mtx", 24, 58, 10, True),
+        ("formats/utf8_with_bom.net", 10, 6, 0, False),
+        ("formats/zachary.net", 34, 78, 0, False),
         ("formats/celegansneural.gml", 297, 2148, 0, True),
         ("formats/foodweb-baydry.konect", 128, 2106, 0, True),
         ("formats/lesmis.graph", 77, 254, 0, True),
@@ -46,13 +61,13 @@ def test_public_graphs_have_their_published_counts(name, n_nodes, n_edges, n_loo
     assert np.count_nonzero(graph.to_scipy().diagonal()) == n_loops
 
 
-SAMPLES = {
-    "edgelist": 'Edges\nsource,target,weight\n"a b",c,1.5\n# note\nc,d,2\n',
-    "gml": 'graph [ node [ id 1 label "a" ]\nnode [ id 2 ] edge [ source 1 target 2 value 3 ] ]',
-    "metis": "% note\n3 2 11\n1 2 5\n1 1 5 3 6\n1 2 6\n",
-}
+def test_negative_weights_are_refused():
+    with pytest.raises(ValueError, match=r"LFAT5\.mtx, line \d+: an edge has weight -"):
+        read(data_path("formats/LFAT5.mtx"))
+
+
 EDITS = st.tuples(
-    st.integers(0, 90), st.integers(0, 12), st.text('019-.e,;\t "#%[]{}\r\nxé٣', max_size=4)
+    st.floats(0, 1), st.integers(0, 12), st.text('019-.e,;:\t "#%*<>/=[]{}\r\nxé٣', max_size=4)
 )
 
 
@@ -61,7 +76,8 @@ EDITS = st.tuples(
 @given(edits=st.lists(EDITS, max_size=4))
 def test_a_mangled_file_gives_a_graph_or_an_error_that_names_it(write, format, edits):
     text = SAMPLES[format]
-    for start, length, replacement in edits:
+    for share, length, replacement in edits:
+        start = int(share * len(text))
         text = text[:start] + replacement + text[start + length :]
     path = write(text)
     try:
@@ -74,9 +90,10 @@ def test_a_mangled_file_gives_a_graph_or_an_error_that_names_it(write, format, e
         assert (outcome != outcome.T).nnz == 0
 
 
-def test_other_formats_are_not_mistaken_for_edge_lists(write):
-    with pytest.raises(ValueError, match=r"cannot read \.sif files"):
-        read(write("a pp b\nb pp c", "net.sif"))
+@pytest.mark.parametrize("name", ["graph.dot", "graph.xlsx", "graph.gpickle", "graph.xml"])
+def test_other_formats_are_not_mistaken_for_edge_lists(write, name):
+    with pytest.raises(ValueError, match=r"cannot read \.\w+ files"):
+        read(write("a b\nb c", name))
 
 
 def test_a_missing_file_is_named(tmp_path):

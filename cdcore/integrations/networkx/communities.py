@@ -1,6 +1,7 @@
 """NetworkX's functions for modularity and label propagation, with their own meanings."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from inspect import signature
 from itertools import chain, pairwise
 from typing import Any
@@ -26,7 +27,7 @@ def louvain_partitions(
 ) -> Iterator[Sets]:
     """Yield each level of `cdcore.louvain`."""
     edges = read_edges(G, weight, zeros=True)
-    return map(edges.sets, _louvain_levels(edges, resolution, threshold, seed))
+    return (edges.sets(level) for level in _louvain_levels(edges, resolution, threshold, seed))
 
 
 def louvain_communities(
@@ -69,7 +70,7 @@ def leiden_partitions(
 ) -> Iterator[Sets]:
     """Yield each level of `cdcore.leiden`. Its refinement is greedy, so ``theta`` plays no part."""
     edges = read_edges(G, weight, zeros=True)
-    return map(edges.sets, _leiden_levels(edges, resolution, seed, metric))
+    return (edges.sets(level) for level in _leiden_levels(edges, resolution, seed, metric))
 
 
 def leiden_communities(
@@ -114,12 +115,15 @@ def greedy_modularity_communities(
     graph = Graph(edges.fold())
     tree = cdcore.greedy_modularity(graph, resolution=float(resolution)).dendrogram
     assert tree is not None
-    losses = modularity_gains(graph._csr, tree._merges, float(resolution))[1:] < -1e-15
+    gains, links = (modularity_gains(graph._csr, tree._merges, r) for r in (float(resolution), 0))
+    losses = (gains < -1e-10 * links)[1:]
     first = max(n_nodes - int(most), 0)
     n_merges = min(first + int(np.append(losses[first:], True).argmax()), int(n_nodes - cutoff))
-    found = sorted(
-        edges.sets(labels_after(tree._merges[:n_merges], n_nodes)), key=len, reverse=True
-    )
+    found = edges.sets(labels_after(tree._merges[:n_merges], n_nodes))
+    with suppress(TypeError):  # NetworkX keeps each community in the place of its highest node
+        place = {node: index for index, node in enumerate(edges.nodes)}
+        found = sorted(found, key=lambda nodes: place[max(nodes)])
+    found.sort(key=len, reverse=True)
     n_joined = max(len(found) - int(most), 0) + 1  # components that are too many join the largest
     return [frozenset().union(*found[:n_joined]), *map(frozenset, found[n_joined:])]
 
@@ -141,7 +145,7 @@ def _propagate(G: Any, weight: Any, seed: Any, *, count_repeats: bool) -> Iterat
     parts = edges.fold("sum" if count_repeats else "auto")
     if parts.loops is not None and not G.is_directed():
         parts = parts._replace(loops=parts.loops / 2)  # a self-loop votes once, not twice
-    return iter(edges.sets(cdcore.lpa(Graph(parts), seed=draw_seed(seed)).labels))
+    return (each for each in edges.sets(cdcore.lpa(Graph(parts), seed=draw_seed(seed)).labels))
 
 
 def modularity(

@@ -43,6 +43,10 @@ def read_edges(graph: Any, weight: object, *, zeros: bool = False) -> Edges:
         kinds = set(map(type, values))
         if not all(issubclass(kind, int | float | np.integer | np.floating) for kind in kinds):
             raise NotImplementedError("cdcore takes only integers and floats as weights")
+        if any(issubclass(kind, int | np.integer) for kind in kinds) and max(values) >= 2**53 / len(
+            graph
+        ):
+            raise NotImplementedError("cdcore cannot add up such large integers exactly")
         weights = np.fromiter(values, np.float64, len(values))
         if not (0 < weights.max() < 1e150 and (weights.min() > 0 or (zeros and not weights.min()))):
             raise NotImplementedError("cdcore takes only positive, finite weights")

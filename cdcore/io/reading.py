@@ -1,0 +1,158 @@
+"""Reading a graph from a file of any format."""
+
+import os
+import re
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from cdcore._inputs.columns import Column
+from cdcore._inputs.parts import Parts, Repeats, check_repeats
+from cdcore._runner import with_threads
+from cdcore.graph import Graph
+from cdcore.io._layout import Layout
+from cdcore.io._options import Options
+from cdcore.io._text import decode, naming_errors, read_bytes, suffix_of
+
+
+class Format(NamedTuple):
+    """How to recognise a format, and its parser, which is imported only when it is needed."""
+
+    title: str
+    parser: str
+    suffixes: str = ""
+    beginning: bytes | None = None  # a pattern, for a file whose name does not tell
+    is_text: bool = True
+
+
+COMMENTS = rb"(?:\s*+[%#][^\r\n]*+)*+\s*+"
+XML = rb"(?s)\s*+(?:<[?!].*?>\s*+)*+<(?:\w+:)?"
+FORMATS = {
+    "edgelist": Format("a text table", "edgelist.parse_edge_list"),
+    "matrix": Format("a text table", "grid.parse_grid"),
+    "adjlist": Format("an adjacency list", "lists.parse_adjacency_list", ".adjlist"),
+    "sif": Format("SIF", "lists.parse_sif", ".sif"),
+    "metis": Format("METIS", "metis.parse_metis", ".graph .metis"),
+    "mtx": Format("Matrix Market", "matrices.parse_matrix_market", ".mtx .mm", rb"%%?MatrixMarket"),
+    "konect": Format(
+        "KONECT",
+        "konect.parse_konect",
+        ".konect",
+        rb"\s*%[ \t]*(a?sym|bip)[ \t]+(\w*weighted|\w*signed|positive|dynamic)\b",
+    ),
+    "pajek": Format(
+        "Pajek", "pajek.parse_pajek", ".net .paj", COMMENTS + rb"(?i:\*(vertices|network))\b"
+    ),
+    "gml": Format(
+        "GML",
+        "gml.parse_gml",
+        ".gml",
+        COMMENTS + rb'(?:\w++\s++(?:"[^"]*+"|[\d.]++)\s++){0,3}graph\s*\[',
+    ),
+    "graphml": Format("GraphML", "graphml.parse_graphml", ".graphml", XML + rb"graphml\b", False),
+    "gexf": Format("GEXF", "gexf.parse_gexf", ".gexf", XML + rb"gexf\b", False),
+    "parquet": Format("Parquet", "parquet.parse_parquet", ".parquet .pq", rb"PAR1\x15", False),
+    "npz": Format(
+        "SciPy's sparse format",
+        "matrices.parse_npz",
+        ".npz",
+        rb"(?s)PK\x03\x04.{26}\w+\.npy",
+        False,
+    ),
+    "mat": Format("MATLAB", "matrices.parse_mat", ".mat", rb"MATLAB \d\.\d MAT-file", False),
+}
+
+# Some of these would pass for an edge list, and give the wrong graph.
+UNSUPPORTED = {
+    ".bz2", ".dl", ".dot", ".gdf", ".gephi", ".gpickle", ".gv", ".json", ".lgl", ".npy", ".pickle",
+    ".pkl", ".xls", ".xlsx", ".xml", ".xz", ".zip",
+}  # fmt: skip
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    format: str | None = None,
+    weight: str | None = "weight",
+    source: Column | None = None,
+    target: Column | None = None,
+    variable: str | None = None,
+    repeats: Repeats = "auto",
+    encoding: str = "utf-8",
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    comments: str | None = None,
+    threads: int | None = None,
+) -> Graph:
+    """Read a graph from a file, gzipped or not.
+
+    Node names become integers only if every one is an integer in its plain spelling. A file that
+    is broken or ambiguous raises a `ValueError` with the file, the line and the cause.
+
+    Parameters
+    ----------
+    path
+        ``"-"`` is standard input.
+    format
+        ``"edgelist"``, ``"matrix"``, ``"adjlist"``, ``"sif"``, ``"metis"``, ``"mtx"``,
+        ``"konect"``, ``"pajek"``, ``"gml"``, ``"graphml"``, ``"gexf"``, ``"parquet"``, ``"npz"``
+        or ``"mat"``. By default the file's name or its first line tells; failing that, it is an
+        edge list or a matrix with names.
+    weight
+        The column or attribute that holds the weights. The default also finds the usual other
+        names for it, and a third column of numbers after two whose names say nothing. None ignores
+        weights.
+    source, target
+        The columns that hold the nodes, by name or by number from 1.
+    variable
+        The matrix in a MATLAB file that holds several.
+    repeats, threads
+        As in `Graph`.
+    encoding
+        The text's encoding.
+    header, separator, decimal, comments
+        For a text table: whether the first row names the columns, the character between fields
+        (``" "`` for any blanks), the decimal mark, and the characters that start a comment line.
+        Each is inferred unless given.
+    """
+    check_repeats(repeats)
+    path, layout = Path(path), Layout(header, separator, decimal, comments)
+    options = Options(weight, repeats, encoding, layout, source, target, variable)
+    with naming_errors(path):
+        if format is not None and format not in FORMATS:
+            raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
+        return Graph(with_threads(threads, lambda: _parse(path, format, options)))
+
+
+def _parse(path: Path, name: str | None, options: Options) -> Parts:
+    data = read_bytes(path)
+    name = name or _recognise(path, data[:20_000], options.encoding)
+    chosen = FORMATS[name]
+    if (options.source, options.target) != (None, None) and name not in ("edgelist", "parquet"):
+        raise ValueError(f"it is {chosen.title}, which has no columns to choose from")
+    content = decode(data, options.encoding) if chosen.is_text else data
+    del data
+    module, _, function = chosen.parser.partition(".")
+    parts: Parts = getattr(import_module(f"cdcore.io.{module}"), function)(content, options)
+    return parts._replace(origin=", ".join(filter(None, (chosen.title, parts.origin))))
+
+
+def _recognise(path: Path, beginning: bytes, encoding: str) -> str:
+    suffix = suffix_of(path)
+    for name, each in FORMATS.items():
+        if suffix in each.suffixes.split():
+            return name
+    if encoding != "utf-8":
+        with suppress(LookupError, UnicodeError):  # which decoding the whole file will report
+            beginning = beginning.decode(encoding, "ignore").encode()
+    for name, each in FORMATS.items():
+        if each.beginning and re.match(each.beginning, beginning.removeprefix(b"\xef\xbb\xbf")):
+            return name
+    if suffix in UNSUPPORTED:
+        raise ValueError(
+            f"cannot read {suffix} files; save it as CSV or GraphML or, if it has another format "
+            "than its name says, name that with format="
+        )
+    return "edgelist"

@@ -1,0 +1,76 @@
+"""Writing communities, as a table or as an attribute of the graph."""
+
+import json
+import os
+from itertools import islice, repeat
+from pathlib import Path
+from typing import Any
+
+from cdcore.graph import Graph, GraphLike, as_graph
+from cdcore.io._csv import as_text, write_csv
+from cdcore.io._saving import save
+from cdcore.io._text import suffix_of
+from cdcore.io.gexf import gexf_lines
+from cdcore.io.graphml import graphml_lines
+from cdcore.partition import LabelsLike, Partition
+
+SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t"}
+DOCUMENTS = {".graphml": graphml_lines, ".gexf": gexf_lines}
+
+
+def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) -> None:
+    """Write communities, in the format that the file's name ends in, gzipped or not.
+
+    ``.csv`` and ``.tsv`` get ``node,community`` rows, and ``.json`` a list of nodes for each
+    community; `read_labels` reads those back. ``.graphml`` and ``.gexf`` get the whole graph, with
+    the node attribute ``community``. An existing file is replaced only once the new one is whole.
+    """
+    path, graph = Path(path), as_graph(graph)
+    suffix = check_suffix(path)
+    is_aligned = isinstance(labels, Partition) and labels.nodes is graph.nodes
+    found = labels if is_aligned and isinstance(labels, Partition) else Partition(graph, labels)
+    names = graph.nodes.tolist()
+    if graph.nodes.dtype == object and len(set(map(str, names))) < len(names):
+        raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
+
+    if suffix in SEPARATORS:
+        cells = map(as_text, names) if graph.nodes.dtype == object else names
+        rows = zip(cells, found.labels.tolist(), strict=True)
+        write_csv(path, ("node", "community"), rows, SEPARATORS[suffix])
+    elif suffix == ".json":
+        save(path, f"{json.dumps({'communities': list_communities(found)})}\n".encode())
+    else:
+        texts = list(map(str, names))
+        weights = graph.edge_weights().tolist() if graph.is_weighted else repeat(None)
+        sources, targets = graph.edges().T.tolist()
+        edges = zip(sources, targets, weights, strict=False)
+        lines = DOCUMENTS[suffix](texts, _columns(graph, texts, found), edges)
+        save(path, "\n".join(('<?xml version="1.0" encoding="UTF-8"?>', *lines, "")).encode())
+
+
+def check_suffix(path: Path) -> str:
+    """Return the suffix of a file that `write` can write."""
+    suffix = suffix_of(path)
+    if suffix not in (*SEPARATORS, ".json", *DOCUMENTS):
+        raise ValueError(f"cannot write {path}: name a .csv, .tsv, .json, .graphml or .gexf file")
+    return suffix
+
+
+def list_communities(found: Partition) -> list[list[int | str]]:
+    """Return each community's nodes as JSON can hold them."""
+    nodes = found.nodes[found.labels.argsort(kind="stable")].tolist()
+    names = (name if type(name) is int else str(name) for name in nodes)
+    return [list(islice(names, size)) for size in found.sizes.tolist()]
+
+
+def _columns(graph: Graph, names: list[str], found: Partition) -> dict[str, list[Any]]:
+    """Return the communities and the graph's own attributes, renamed where a name is taken."""
+    columns: dict[str, list[Any]] = {"community": found.labels.tolist()}
+    for key, values in graph.node_attributes.items():
+        title = str(key)
+        if title in ("id", "label") and list(map(str, values.tolist())) == names:
+            continue
+        while title in ("id", "label", *columns):
+            title = f"original {title}"
+        columns[title] = values.tolist()
+    return columns

@@ -1,0 +1,66 @@
+import json
+
+import pytest
+
+import cdcore
+from tests.graphs import BRIDGED
+
+EDGES = "".join(f"{u} {v}\n" for u, v in BRIDGED)
+VERBS = [
+    "detect graph.txt",
+    "compare graph.txt -m lpa,girvan_newman",
+    "choose-k graph.txt",
+    "benchmark -n 300 --mu 0.2,0.4 --runs 2 -m lpa,leiden",
+]
+
+
+@pytest.mark.parametrize(
+    ("verb", "field", "expected"),
+    [
+        (VERBS[0], lambda record: record["communities"], [[0, 1, 2], [3, 4, 5]]),
+        (VERBS[1], lambda record: record["results"][1]["modularity"], pytest.approx(5 / 14)),
+        (VERBS[2], lambda record: record["k"], 2),
+        (VERBS[3], lambda record: len(record["runs"]), 8),
+        ("lfr -n 300 -o g.tsv", lambda record: record["files"], ["g.tsv", "g-labels.csv"]),
+    ],
+)
+def test_json_is_all_that_is_printed(run, write, verb, field, expected):
+    write(EDGES)
+    status, out, _ = run(*verb.split(), "--json")
+    assert (status, field(json.loads(out))) == (0, expected)
+
+
+@pytest.mark.parametrize("verb", VERBS)
+def test_plots(run, failure, write, tmp_path, verb):
+    write(EDGES)
+    assert run(*verb.split(), "--plot", "picture.png")[0] == 0
+    assert (tmp_path / "picture.png").read_bytes().startswith(b"\x89PNG")
+    assert "picture.doc" in failure(*verb.split(), "--plot", "picture.doc")
+
+
+@pytest.mark.parametrize(("name", "truth"), [("g.csv.gz", "g-labels.csv"), ("g.gexf", "community")])
+def test_lfr_writes_what_detect_reads(run, tmp_path, name, truth):
+    assert run("lfr", "-n", 500, "--mu", 0.1, "--seed", 3, "-o", name)[0] == 0
+    assert cdcore.read(tmp_path / name) == cdcore.lfr(500, 0.1, seed=3)[0]
+    assert json.loads(run("detect", name, "--truth", truth, "--json")[1])["nmi"] == pytest.approx(1)
+
+
+def test_the_summary_says_how_the_file_was_understood(run, write):
+    out = run("detect", write("Source,Target,Type,Label,Weight\n1,2,Directed,,3"))[1]
+    assert "edges from 'Source' and 'Target', weights from 'Weight', ignoring 'Type'" in out
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("detect graph.txt -o out.xlsx", "name a .csv"),
+        ("detect graph.txt --source 1", "--source and --target"),
+        ("lfr -o g.csv --labels g.csv", "will not be overwritten"),
+        ("lfr -o g.json", "cannot write a graph"),
+        ("lfr -o g.csv -n 20", "raise --nodes"),
+    ],
+)
+def test_bad_arguments_write_nothing(failure, write, tmp_path, arguments, message):
+    write(EDGES)
+    assert message in " ".join(failure(*arguments.split()).split())
+    assert len(list(tmp_path.iterdir())) == 1

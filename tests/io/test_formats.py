@@ -1,0 +1,245 @@
+"""The formats beyond edge lists, GML and METIS, against the libraries that write them."""
+
+import gzip
+import io
+import pickle
+import sys
+
+import h5py
+import igraph
+import networkx as nx
+import numpy as np
+import pandas as pd
+import pytest
+import scipy.io
+import scipy.sparse
+from hypothesis import given, settings
+
+from cdcore import Graph, read
+from tests.graphs import graphs
+from tests.io.samples import SAMPLES
+
+few = settings(max_examples=settings().max_examples // 5)
+
+
+def edges_in(graph):
+    rows = zip(graph.nodes[graph.edges()].tolist(), graph.edge_weights().tolist(), strict=True)
+    return {frozenset(ends): pytest.approx(weight) for ends, weight in rows}
+
+
+def as_networkx(graph):
+    network = nx.from_scipy_sparse_array(graph.to_scipy())
+    return nx.relabel_nodes(network, {node: f"Zoë & {node}" for node in network})
+
+
+def write_mat73(path, matrix):
+    """Lay out a sparse matrix inside a struct, as MATLAB does."""
+    matrix = matrix.tocsc()
+    with h5py.File(path, "w", userblock_size=512) as file:
+        group = file.create_group("Problem/A")
+        group.attrs["MATLAB_sparse"] = np.uint64(matrix.shape[0])
+        group["jc"] = matrix.indptr.astype(np.uint64)
+        if matrix.nnz:
+            group["ir"], group["data"] = matrix.indices.astype(np.uint64), matrix.data
+    with path.open("r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file")
+
+
+@pytest.mark.parametrize(
+    ("name", "save"),
+    [
+        ("g.graphml", nx.write_graphml),
+        ("g.gexf", nx.write_gexf),
+        ("g.net", nx.write_pajek),
+        ("g.csv", lambda network, path: nx.to_pandas_adjacency(network).to_csv(path)),
+        ("g.csv", lambda n, path: nx.to_pandas_adjacency(n).to_csv(path, sep=";", decimal=",")),
+        ("g.csv", lambda n, path: nx.to_pandas_adjacency(n)[::-1].to_csv(path, index_label=False)),
+        (
+            "g.tsv",
+            lambda n, path: nx.to_pandas_adjacency(n).to_csv(path, sep="\t", index_label="id"),
+        ),
+    ],
+)
+@few
+@given(graph=graphs().filter(lambda graph: graph.n_nodes > 1))
+def test_what_networkx_writes(tmp_path, name, save, graph):
+    network = as_networkx(graph)
+    save(network, tmp_path / name)
+    found = read(tmp_path / name)
+    assert found.nodes.tolist() == list(network)
+    assert edges_in(found) == edges_in(Graph(network))
+
+
+@pytest.mark.parametrize(
+    ("name", "save", "first"),
+    [
+        ("g.mtx", scipy.io.mmwrite, 1),
+        ("g.mtx", lambda path, matrix: scipy.io.mmwrite(path, matrix.toarray()), 1),
+        ("g.npz", scipy.sparse.save_npz, 0),
+        ("g.mat", lambda path, matrix: scipy.io.savemat(path, {"M": matrix, "note": "x"}), 1),
+        ("g.mat", lambda path, matrix: scipy.io.savemat(path, {"s": {"M": matrix.toarray()}}), 1),
+        ("g.mat", write_mat73, 1),
+    ],
+)
+@few
+@given(graph=graphs().filter(lambda graph: graph.n_nodes > 1))
+def test_what_scipy_writes(tmp_path, name, save, first, graph):
+    save(tmp_path / name, graph.to_scipy())
+    unnamed = tmp_path / "data"
+    unnamed.write_bytes(gzip.compress((tmp_path / name).read_bytes()))
+    for found in read(tmp_path / name), read(unnamed):
+        assert found.nodes.tolist() == list(range(first, first + graph.n_nodes))
+        assert found.to_scipy().toarray() == pytest.approx(graph.to_scipy().toarray())
+
+
+@pytest.mark.parametrize("delimiter", [" ", ",", "\t"])
+@few
+@given(graph=graphs([None]))
+def test_networkxs_adjacency_lists(tmp_path, delimiter, graph):
+    nx.write_adjlist(nx.Graph(graph.to_scipy()), tmp_path / "g.adjlist", delimiter=delimiter)
+    assert read(tmp_path / "g.adjlist") == graph
+
+
+def test_igraphs_graphml_is_named_by_name(tmp_path):
+    theirs = igraph.Graph.TupleList([("x", "y", 2.0), ("y", "z", 3.0)], weights=True)
+    theirs.vs["club"] = [1, 1, 2]
+    theirs.write_graphml(str(tmp_path / "g.graphml"))
+    found = read(tmp_path / "g.graphml")
+    assert (found, found.node_attributes["club"].tolist()) == (Graph(theirs), [1, 1, 2])
+
+
+def test_parquet(tmp_path):
+    table = pd.DataFrame({"When": [1, 2], "From": ["a", "b"], "To": ["b", "007"], "N": [2, 3]})
+    table.set_axis([5, 3]).astype({"From": "category"}).to_parquet(tmp_path / "g.parquet")
+    assert read(tmp_path / "g.parquet", weight="N") == Graph([("a", "b", 2), ("b", "007", 3)])
+    assert read(tmp_path / "g.parquet", source=1, target="N") == Graph([(1, 2), (2, 3)])
+    table.assign(To=["b", None]).to_parquet(tmp_path / "g.parquet")
+    with pytest.raises(ValueError, match="row 2 has no value in the column 'To'"):
+        read(tmp_path / "g.parquet")
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "expected"),
+    [
+        ("g.sif", SAMPLES["sif"], [("a b", "c"), ("a b", "d"), ("c", "d")]),
+        ("g.sif", "1 pp 2 3\r\n\r\n2 pd 1", [(1, 2), (1, 3)]),
+        ("g.adjlist", "1: 2, 3\n2: 1\n4:", [(1, 2), (1, 3)]),
+        ("out.x", SAMPLES["konect"], [(1, 2, 1.5), (2, 3, 2)]),
+        ("out.x", "% bip unweighted\n1 1 1 99\n2 1 1 99", [(1, -1), (2, -1)]),
+        ("out.x", "% asym positive\n1 2\n1 2\n2 3", [(1, 2, 2), (2, 3, 1)]),
+        ("g.txt", SAMPLES["pajek"], [("a b", "c", 1.5), ("c", "d", 1)]),
+        ("g.net", "*vertices 3\r*arcs\r1 2 c Blue\r2 3 2 c Red", [(1, 2, 1), (2, 3, 2)]),
+        (
+            "g.paj",
+            "*Network n\n*Vertices 2\n*Edges\n1 2\n*Partition p\n*Vertices 2\n1\n2",
+            [(1, 2)],
+        ),
+        ("g.net", "*Vertices 3\n*Matrix\n0 2 0\n2 0 0\n0 0 0", [(1, 2, 2)]),
+        ("g.csv", "Friends\n\n" + SAMPLES["matrix"], [("a", "b", 1.5), ("b", "c", 2)]),
+        ("g.csv", ",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0", [(1, 2), (2, 3)]),
+        ("g.txt", SAMPLES["mtx"], [(1, 2, 1.5), (2, 3, 2)]),
+        (
+            "g.mtx",
+            "%MatrixMarket matrix coordinate pattern general\r\n2 2 2\r\n1 2\r\n1 2",
+            [(1, 2)],
+        ),
+        ("g.txt", SAMPLES["gml"], [(1, 2, 3)]),
+        ("g.xml", SAMPLES["graphml"], [("a", "b", 1.5)]),
+        ("g.graphml", SAMPLES["graphml"].replace('<data key="w">1.5</data>', ""), [("a", "b", 2)]),
+        ("g.xml", "\ufeff<?xml version='1.0'?><!-- x -->" + SAMPLES["gexf"], [("a", "b", 1.5)]),
+    ],
+)
+def test_files_as_people_save_them(write, name, text, expected):
+    assert edges_in(read(write(text, name))) == edges_in(Graph(expected))
+
+
+def test_attributes_have_their_types_and_defaults(write):
+    assert read(write(SAMPLES["gexf"])).node_attributes["k"].tolist() == [2, 1]
+    assert read(write(SAMPLES["graphml"])).node_attributes["k"].tolist() == ["x", None]
+
+
+def test_options_name_the_format_and_the_columns(write):
+    assert read(write("0 1 0\n1 0 2\n0 2 0"), format="matrix") == Graph([(1, 2, 1), (2, 3, 2)])
+    path = write("Calls\nday,Caller,Callee,minutes\nMon,ann,bob,3\nTue,bob,cy,4")
+    expected = Graph([("ann", "bob", 3), ("bob", "cy", 4)])
+    assert read(path, source="caller", target="callee", weight="minutes") == expected
+    assert (
+        read(write("Mon ann bob 3\nTue bob cy 4"), source=2, target="3", weight="4", header=False)
+        == expected
+    )
+
+
+def test_matlab_variables(tmp_path):
+    path = tmp_path / "g.mat"
+    scipy.io.savemat(path, {"first": np.ones((3, 3)), "second": np.eye(3), "group": [1, 1, 2]})
+    with pytest.raises(ValueError, match=r"\['first', 'second'\]; name one with variable="):
+        read(path)
+    found = read(path, variable="second")
+    assert (found.n_edges, found.node_attributes["group"].tolist()) == (3, [1, 1, 2])
+
+
+def test_standard_input(monkeypatch):
+    data = gzip.compress(SAMPLES["gml"].encode())
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert read("-").n_edges == 1
+
+
+MTX = "%%MatrixMarket matrix coordinate real general\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("g.mtx", MTX + "2000000000 2000000000 0", "declares 2,000,000,000 nodes"),
+        ("g.mtx", MTX + "9 9 2000000000\n1 2 1", "line 2: 2,000,000,000 entries"),
+        ("g.mtx", MTX + "2 3 1\n1 2 1", "line 2: .* square"),
+        ("g.mtx", MTX + "2 2 1\n1 2 1,5", "line 3: expected 3 numbers"),
+        ("g.mtx", MTX + "2 2 1\n1 3 1", "line 3: "),
+        ("g.mtx", MTX + "2 2 2\n1 2 1\n\n2 1 -1", "line 5: an edge has weight -1"),
+        ("g.net", "*Vertices 2000000000\n*Edges\n1 2", "declares 2,000,000,000 nodes"),
+        ("g.net", "*Vertices 2\n*Edges\n1 2\n1 3", "line 4: expected a node from 1 to 2"),
+        ("g.net", "*Vertices 2\n*Edges\n1 2 1,5", "line 3: expected a weight"),
+        ("g.net", "*Vertices 2\n*Edges\n*Vertices 2", "line 3: a second network"),
+        ("g.net", "1 2\n2 3", "line 1: expected a heading"),
+        ("g.sif", "a pp b\nb c", "line 2: expected a node alone"),
+        ("g.konect", "% sym signed\n1 2 -1", "line 2: an edge has weight -1"),
+        ("g.csv", ",a,b\na,0,x\nb,1,0", "line 2: the weight 'x'"),
+        ("g.csv", ",a,a\na,0,1\na,1,0", "line 1: two nodes .* same name"),
+        ("g.graphml", "<graphml><graph>\n<node/>", "line 2: this element has no id"),
+        (
+            "g.graphml",
+            '<graphml><graph>\n<edge source="a" target="b"/></graph></graphml>',
+            "line 2: no node",
+        ),
+        ("g.graphml", "<graphml><graph/>\n<graph/></graphml>", "line 2: .* more than one graph"),
+        ("g.graphml", "<graphml><graph><hyperedge/>", "hyperedge"),
+        ("g.graphml", "<graphml>" + "<a>" * 200, "nested more than 100 deep"),
+        ("g.graphml", '<!DOCTYPE g [<!ENTITY a "b">]><graphml/>', "declares an entity"),
+        ("g.graphml", SAMPLES["gexf"], "expected <graphml>"),
+        ("g.gexf", SAMPLES["gexf"].replace('"a"', '"é"').encode("cp1252"), "line 2: .*encoding="),
+        ("g.gexf", SAMPLES["gexf"][:-20], "line 4: "),
+        *[(name, "1 2", "cannot read it as") for name in ("g.mat", "g.npz", "g.parquet")],
+    ],
+)
+def test_broken_files_name_the_line_and_cause(write, name, text, message):
+    with pytest.raises(ValueError, match=f"{name}.*{message}"):
+        read(write(text, name))
+
+
+def test_a_huge_declared_shape_is_refused(tmp_path):
+    scipy.sparse.save_npz(tmp_path / "g.npz", scipy.sparse.coo_array((2 * 10**9, 2 * 10**9)))
+    with pytest.raises(ValueError, match="declares 2,000,000,000 nodes"):
+        read(tmp_path / "g.npz")
+
+
+def test_nothing_is_unpickled(tmp_path, monkeypatch):
+    np.savez(tmp_path / "g.npz", format=np.array(["csr"], object))
+    monkeypatch.setattr(pickle, "load", lambda *_, **__: pytest.fail("unpickled"))
+    with pytest.raises(ValueError, match="cannot read it as"):
+        read(tmp_path / "g.npz")
+
+
+def test_a_missing_extra_is_named(write, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(ImportError, match=r"cdcore\[io\]"):
+        read(write("", "g.parquet"))

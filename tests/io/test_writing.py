@@ -1,0 +1,58 @@
+import networkx as nx
+import pytest
+
+import cdcore
+
+NAMES = ["=1+1", "<b>&amp;", 'a,"b";\nc', " pad ", "007", "7", "Zoë", "\tx", "#x", "NA"]
+GRAPH = cdcore.Graph.from_edges(
+    NAMES[:-2], NAMES[1:-1], [0.1 * i for i in range(1, 9)], nodes=NAMES
+)
+FOUND = cdcore.Partition(GRAPH, [0, 0, 0, 0, 1, 1, 1, 2, 2, 3])
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.json", "out.json.gz"])
+def test_labels_survive_a_round_trip(tmp_path, name):
+    cdcore.write(tmp_path / name, GRAPH, FOUND)
+    assert cdcore.read_labels(tmp_path / name, GRAPH).tolist() == FOUND.labels.tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "theirs"), [("g.graphml", nx.read_graphml), ("g.gexf", nx.read_gexf)]
+)
+def test_graphs_survive_a_round_trip(tmp_path, name, theirs):
+    cdcore.write(tmp_path / name, GRAPH, FOUND)
+    found = cdcore.read(tmp_path / name)
+    assert (found, found.node_attributes["community"].tolist()) == (GRAPH, FOUND.labels.tolist())
+    network = theirs(tmp_path / name)
+    assert (cdcore.Graph(network), dict(network.nodes(data="community"))) == (
+        GRAPH,
+        FOUND.to_dict(),
+    )
+
+
+@pytest.mark.parametrize("name", ["g.graphml", "g.gexf"])
+def test_a_graphs_own_attributes_are_kept(tmp_path, name):
+    network = nx.Graph([("n0", "n1")])
+    network.nodes["n0"].update(community="old", label="x", size=1.5, shown=True)
+    network.nodes["n1"].update(label="y")
+    cdcore.write(tmp_path / name, network, [0, 0])
+    found = cdcore.read(tmp_path / name)
+    first = {key: values[0] for key, values in found.node_attributes.items()}
+    assert found.nodes.tolist() == ["n0", "n1"]
+    expected = {"community": 0, "original community": "old", "original label": "x"}
+    assert first.items() >= {**expected, "size": 1.5, "shown": True}.items()
+
+
+@pytest.mark.parametrize(
+    ("name", "edge", "message"),
+    [
+        ("a.gexf", ("\x01", "b"), "control character"),
+        ("a.csv", (1, "1"), "spelt the same"),
+        ("a.xlsx", (1, 2), "name a"),
+    ],
+)
+def test_a_refused_write_keeps_the_old_file(write, name, edge, message):
+    path = write("old", name)
+    with pytest.raises(ValueError, match=message):
+        cdcore.write(path, [edge], [0, 0])
+    assert path.read_text() == "old"
