@@ -17,7 +17,7 @@ from cdcore.partition import Partition
 
 MAX_ROUNDS = 10
 SETTLED = 0.03  # change in the resolution
-SPATIAL = 0.3  # modularity among the communities, as a share of the way from chance to 1
+SPATIAL = 0.2  # modularity among the communities, as a share of the way from chance to 1
 
 
 def detect(

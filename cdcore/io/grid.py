@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._inputs.matrices import from_dense
 from cdcore._inputs.parts import Parts, check_weight_name, check_weights
-from cdcore._types import Names
+from cdcore._types import Names, Reals
 from cdcore.io._layout import MAX_TITLE
 from cdcore.io._options import Options
 from cdcore.io._table import Table
@@ -59,13 +59,27 @@ def _as_table(text: str, options: Options) -> Table:
 def _entries(table: Table, nodes: Names, first: int, names: Names, options: Options) -> Parts:
     """Read each row's numbers from a column on. An empty cell is 0."""
     check_weight_name(options.weight)
+    n_nodes, offsets = len(table), np.arange(len(table))
+    matrix = np.zeros((n_nodes, n_nodes))
+    for node, start, width in zip(nodes, table.starts + first, table.widths - first, strict=True):
+        values = table.fields.reals(start + offsets[:width], ord(options.layout.decimal or "."))
+        if len(values) < width or not (
+            values.min(initial=0) >= 0 and values.max(initial=0) < np.inf
+        ):
+            matrix = _awkward_entries(table, nodes, first)
+            break
+        matrix[node, :width] = values
+    parts = from_dense(matrix, options.weight is not None, options.repeats, names)
+    return parts._replace(origin="an adjacency matrix")
+
+
+def _awkward_entries(table: Table, nodes: Names, first: int) -> Reals:
+    """Read a table with empty cells or decimal commas, or find its fault."""
     rows, fields = table.tails(first)
-    if len(table.fields.reals(fields, ord("."))) < len(fields):
-        filled = np.array([text != "" for text in table.fields.names(fields)])
-        rows, fields = rows[filled], fields[filled]
+    filled = np.array([text != "" for text in table.fields.names(fields)])
+    rows, fields = rows[filled], fields[filled]
     matrix = np.zeros((len(table), len(table)))
     matrix[nodes[rows], fields - table.starts[rows] - first] = check_weights(
         table.numbers(fields), lambda i: f"line {table.lines[rows[i]]}: an edge"
     )
-    parts = from_dense(matrix, options.weight is not None, options.repeats, names)
-    return parts._replace(origin="an adjacency matrix")
+    return matrix
