@@ -17,6 +17,7 @@ from cdcore.partition import Partition
 
 MAX_ROUNDS = 10
 SETTLED = 0.03  # change in the resolution
+RUNAWAY = 2.5  # times the resolution, in the second step
 SPATIAL = 0.2  # modularity among the communities, as a share of the way from chance to 1
 
 
@@ -67,8 +68,9 @@ def fit_partition(graph: Csr, seed: int, runner: Runner) -> tuple[Outcome, float
     for round_ in range(MAX_ROUNDS):
         fitted = _fit_resolution(graph, found.labels) or optimiser.resolution
         is_settled = abs(fitted / optimiser.resolution - 1) < SETTLED
-        # Most graphs settle in two rounds, and are tested only once.
-        if round_ >= (1 if is_settled else 2) and _is_spatial(graph, found.labels, optimiser):
+        # Most graphs settle after one more step, and are then tested only once.
+        is_due = round_ >= 2 or is_settled or fitted > RUNAWAY * optimiser.resolution
+        if round_ and is_due and _is_spatial(graph, found.labels, optimiser):
             return plain, 1.0
         if is_settled:
             break

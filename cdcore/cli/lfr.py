@@ -42,7 +42,7 @@ def lfr(
     seed: Seed = 0,
 ) -> None:
     """Write an LFR graph with planted communities."""
-    from cdcore.io._csv import write_csv
+    from cdcore.io._csv import write_integers
     from cdcore.io.writing import DOCUMENTS, SEPARATORS, check_suffix, write
 
     check_output(output)
@@ -70,8 +70,8 @@ def lfr(
         )
     planted = cdcore.Partition(graph, truth)
     if suffix in SEPARATORS:
-        rows = zip(*graph.edges().T.tolist(), strict=True)
-        write_csv(output, ("source", "target"), rows, SEPARATORS[suffix])
+        edges = graph.edges()
+        write_integers(output, ("source", "target"), edges[:, 0], edges[:, 1], SEPARATORS[suffix])
     else:
         write(output, graph, planted)
     if labels is not None:

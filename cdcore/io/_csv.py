@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from cdcore._types import Names
 from cdcore.io._saving import save
 
 # A spreadsheet would run a cell that starts like this. An apostrophe in front keeps it text, and
@@ -36,3 +37,13 @@ def write_csv(
         text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n"
     ).writerows(rows)
     save(path, text.getvalue().encode())
+
+
+def write_integers(
+    path: Path, header: Sequence[str], first: Names, second: Names, separator: str
+) -> None:
+    """Write two columns of integers, which need no quotes, more quickly."""
+    cells = [0] * (2 * len(first))
+    cells[::2], cells[1::2] = first.tolist(), second.tolist()
+    rows = f"%d{separator}%d\n" * len(first) % tuple(cells)
+    save(path, f"{separator.join(header)}\n{rows}".encode())

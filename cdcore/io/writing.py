@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cdcore.graph import Graph, GraphLike, as_graph
-from cdcore.io._csv import as_text, write_csv
+from cdcore.io._csv import as_text, write_csv, write_integers
 from cdcore.io._saving import save
 from cdcore.io._text import suffix_of
 from cdcore.io.gexf import gexf_lines
@@ -33,7 +33,9 @@ def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) ->
     if graph.nodes.dtype == object and len(set(map(str, names))) < len(names):
         raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
 
-    if suffix in SEPARATORS:
+    if suffix in SEPARATORS and graph.nodes.dtype.kind in "iu":
+        write_integers(path, ("node", "community"), graph.nodes, found.labels, SEPARATORS[suffix])
+    elif suffix in SEPARATORS:
         cells = map(as_text, names) if graph.nodes.dtype == object else names
         rows = zip(cells, found.labels.tolist(), strict=True)
         write_csv(path, ("node", "community"), rows, SEPARATORS[suffix])
