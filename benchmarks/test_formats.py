@@ -46,7 +46,7 @@ FORMATS = {
     "mtx": (
         lambda network, path: scipy.io.mmwrite(path, matrix_of(network)),
         lambda path: scipy.io.mmread(path, spmatrix=False),
-        None,
+        2,
     ),
     "npz": (lambda n, path: scipy.sparse.save_npz(path, matrix_of(n)), scipy.sparse.load_npz, None),
     "mat": (

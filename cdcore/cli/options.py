@@ -61,6 +61,7 @@ def check_output(output: Path | None, *inputs: Path | None) -> None:
     if not output.parent.is_dir():
         raise ValueError(f"cannot write {output}: there is no folder {output.parent}")
     for path in filter(None, inputs):
+        path = Path("/dev/stdin") if path == Path("-") and output.is_file() else path
         if output.resolve() == path.resolve() or (
             output.exists() and path.exists() and output.samefile(path)
         ):

@@ -105,8 +105,9 @@ def describe(graph: "cdcore.Graph") -> dict[str, str]:
     if graph._parts.n_repeats:
         words.append(f"{count(graph._parts.n_repeats, 'repeated edge')} merged")
     origin = graph._parts.origin
-    if graph._parts.ignored:
-        origin += f", ignoring {' and '.join(map(repr, graph._parts.ignored))}"
+    if ignored := graph._parts.ignored:
+        more = [f"{len(ignored) - 4:,} more"] * (len(ignored) > 4)
+        origin += f", ignoring {' and '.join([*map(repr, ignored[:4]), *more])}"
     return {"Read as": origin, "Graph": ", ".join(words)}
 
 

@@ -77,9 +77,14 @@ class Rows:
             raise self.fault(fields[texts.index("")], "a node")
         return to_names(texts)
 
-    def weights(self, fields: Integers) -> Reals:
-        """Read weights, which have a decimal point."""
+    def reals(self, fields: Integers) -> Reals:
+        """Read numbers, which have a decimal point."""
         values = self.fields.reals(fields, ord("."))
         if len(values) < len(fields):
             raise self.fault(fields[len(values)], "a weight")
+        return values
+
+    def weights(self, fields: Integers) -> Reals:
+        """Read numbers that are finite and not negative."""
+        values = self.reals(fields)
         return check_weights(values, lambda i: f"line {self.line_of(fields[i])}: an edge")

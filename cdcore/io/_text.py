@@ -50,9 +50,8 @@ def as_faults(kind: str) -> Iterator[None]:
     except MemoryError:
         raise
     except Exception as error:
-        cause = re.sub(r"^Line (?=\d)", "line ", str(error))
-        is_placed = cause.startswith("line ")
-        raise ValueError(cause if is_placed else f"cannot read it as {kind}: {cause}") from None
+        cause = re.sub(r" ?<_io.BytesIO.*?>", "", str(error))
+        raise ValueError(f"cannot read it as {kind}: {cause}") from None
 
 
 def import_extra(name: str, purpose: str) -> Any:

@@ -9,18 +9,15 @@ from cdcore.io._layout import NUMBER
 from cdcore.io._options import Options
 from cdcore.io._table import Table
 from cdcore.io._text import LineError, quote
-from cdcore.io.grid import parse_labelled_grid
+from cdcore.io.grid import resembles_matrix
 
 # NetworkX's write_edgelist ends each line with a dict of the edge's attributes.
 ATTRIBUTES = re.compile(r"\{(?:'[^\r\n]*)?\}[ \t]*(?=[\r\n]|\Z)")
 
 
 def parse_edge_list(text: str, options: Options) -> Parts:
-    """Return the graph in the text of an edge list, or of a matrix with names."""
+    """Return the graph in the text of an edge list."""
     weight, repeats, ends = options.weight, options.repeats, (options.source, options.target)
-    may_be_matrix = ends == (None, None) and options.layout.header is not False
-    if may_be_matrix and (parts := parse_labelled_grid(text, options)):
-        return parts
     if ATTRIBUTES.search(text, 0, 10_000):
         text, weight = _extract_attribute(text, weight), weight and "weight"
     asked = {plain(end) for end in ends if isinstance(end, str) and not end.isdecimal()}
@@ -56,11 +53,8 @@ def _refuse_other_shapes(table: Table, is_guess: bool) -> None:
     """Refuse the tables whose first two columns could be mistaken for edges."""
     first = table.row(0)
     uneven = table.widths != len(first)
-    if (
-        is_guess
-        and not uneven.any()
-        and is_matrix(table.header, len(table), len(first), table.cell)
-    ):
+    is_square = not uneven.any() and is_matrix(table.header, len(table), len(first), table.cell)
+    if is_guess and (is_square or resembles_matrix(table)):
         raise ValueError(
             "this looks like an adjacency matrix; say so with format='matrix', or name the "
             "columns of the edges with source= and target="

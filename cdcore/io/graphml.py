@@ -1,11 +1,14 @@
 """GraphML."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from cdcore._inputs.parts import Parts
 from cdcore.io._options import Options
 from cdcore.io._xml import Attributes, Reader, escape, type_of, typed
+
+COUNTER = re.compile(r"n?\d+")
 
 
 def parse_graphml(data: bytes, options: Options) -> Parts:
@@ -82,14 +85,19 @@ class _GraphML(Reader):
                 self._defaults[_name(key)] = typed(text, key.get("attr.type"))
 
     def labels(self) -> list[str | None]:
-        if any(name != f"n{index}" for index, name in enumerate(self.ids)):
-            return []
-        key = "label" if all("label" in node for node in self.nodes) else "name"
-        return [str(node.get(key, "")) for node in self.nodes]
+        for key in ("label", "name") if all(map(COUNTER.fullmatch, self.ids)) else ():
+            labels: list[str | None] = [str(node.get(key, "")).strip() for node in self.nodes]
+            if len({*labels} - {""}) == len(labels):
+                for name, node in zip(self.ids, self.nodes, strict=True):
+                    if name != node[key]:
+                        node.setdefault("id", name)
+                return labels
+        return []
 
 
 def _name(key: Attributes) -> str:
-    return key.get("attr.name") or key["id"]
+    is_drawing = key.get("yfiles.type") == "nodegraphics"  # in which yEd's only text is the label
+    return "label" if is_drawing else key.get("attr.name") or key["id"]
 
 
 def graphml_lines(

@@ -4,22 +4,53 @@ import re
 
 import numpy as np
 
+from cdcore._inputs.columns import named_ends, plain
 from cdcore._inputs.matrices import from_dense
 from cdcore._inputs.parts import Parts, check_weight_name, check_weights
 from cdcore._types import Names, Reals
-from cdcore.io._layout import MAX_TITLE
+from cdcore.io._layout import MAX_TITLE, NUMBER
 from cdcore.io._options import Options
 from cdcore.io._table import Table
 from cdcore.io._text import LineError, to_names
 
+TOTALS = ("total", "totals", "grandtotal")
+
 
 def parse_grid(text: str, options: Options) -> Parts:
-    """Return the graph in a square table. Without names, its nodes are 1 to n."""
+    """Return the graph in a square table. Where their names differ, rows and columns pair up."""
     if parts := parse_labelled_grid(text, options):
         return parts
-    table = _as_table(text, options)
-    table.require(table.widths == len(table), f"{len(table):,} numbers, one for each row")
-    return _entries(table, np.arange(len(table)), 0, np.arange(1, len(table) + 1), options)
+    table, names = _as_table(text, options), None
+    n_rows, width = len(table), int(table.widths.max(initial=0))
+    has_header = n_rows > 1 and (width == n_rows - 1 or not _are_numbers(table.row(0)))
+    if has_header:
+        names = table.row(0)
+        table.keep(slice(1, None))
+    first = int(width == len(table) + 1)
+    table.require(table.widths == len(table) + first, f"{len(table):,} numbers, one for each row")
+    names = table.fields.names(table.starts) if first else names
+    if names is not None and len(set(names)) != len(table):
+        raise ValueError("each node of a matrix needs a name of its own")
+    nodes = np.arange(1, len(table) + 1) if names is None else to_names(names)
+    return _entries(table, np.arange(len(table)), first, nodes, options)
+
+
+def resembles_matrix(table: Table) -> bool:
+    """Recognise a table of numbers that is wide and about square, or else symmetric."""
+    n_rows, width = len(table), int(table.widths.max())
+    if named_ends(table.header or ()) or n_rows < 3 or abs(n_rows - width) > 3:
+        return False
+    rows = [table.row(index) for index in range(n_rows)[-5:]]
+    if width >= 5:
+        return all(_are_numbers(list(filter(None, row[1:]))) for row in rows)
+    cells = np.array([row[-n_rows:] for row in rows if len(row) >= n_rows])
+    return (
+        cells.shape == (n_rows,) * 2 and (cells == cells.T).all() and {*cells.diagonal()} == {"0"}
+    )
+
+
+def _are_numbers(texts: list[str]) -> bool:
+    return all(map(NUMBER.fullmatch, texts))
 
 
 def parse_labelled_grid(text: str, options: Options) -> Parts | None:
@@ -31,15 +62,22 @@ def parse_labelled_grid(text: str, options: Options) -> Parts | None:
         return None  # which spares a long list of edges from being split twice
     table = _as_table(text, options)
     for above in range(min(MAX_TITLE, len(table) - 2)):
-        n_nodes = len(table) - above - 1
-        if table.widths[above] not in (n_nodes, n_nodes + 1):
+        n_nodes, header = len(table) - above - 1, table.row(above)
+        if named_ends(header):
+            return None
+        if len(header) not in (n_nodes, n_nodes + 1):
+            if len(header) > 2 or NUMBER.fullmatch(header[0]):  # so it is no title
+                return None
             continue
-        header = table.row(above)
         names, beside = header[-n_nodes:], table.fields.names(table.starts[above + 1 :])
+        if len(header) > n_nodes:  # a corner that is a number or a node would begin an edge
+            fits = not NUMBER.fullmatch(header[0]) and header[0] not in beside
+        else:
+            fits = bool((table.widths[above + 1 :] == n_nodes + 1).all())
         is_list = names in (["0", "1"], ["0", "1", "2"])  # as pandas numbers a few plain edges
-        is_data = header[0] in beside and len(header) > n_nodes
-        is_bare = len(header) == n_nodes and table.widths.max() <= n_nodes
-        if sorted(names) != sorted(beside) or is_list or is_data or is_bare:
+        if not fits or is_list or sorted(names) != sorted(beside):
+            if len(header) > 2 or above:
+                return None
             continue
         places = {name: place for place, name in enumerate(names)}
         if len(places) < n_nodes:
@@ -48,6 +86,11 @@ def parse_labelled_grid(text: str, options: Options) -> Parts | None:
             raise LineError(table.lines[above], "two nodes of this matrix have the same name")
         table.keep(slice(above + 1, None))
         table.require(table.widths <= n_nodes + 1, f"a name and {n_nodes:,} numbers")
+        is_cut = (table.widths[:-1] > n_nodes).all() and text.rstrip(" \r\n")[-1].isalnum()
+        table.require((table.widths > n_nodes) | (not is_cut), f"a name and {n_nodes:,} numbers")
+        if names[-1] == beside[-1] and plain(names[-1]) in TOTALS:  # as in a pivot table
+            table.keep(slice(-1))
+            names, beside, table.widths = names[:-1], beside[:-1], table.widths.clip(max=n_nodes)
         return _entries(table, np.array([places[x] for x in beside]), 1, to_names(names), options)
     return None
 
@@ -69,14 +112,17 @@ def _entries(table: Table, nodes: Names, first: int, names: Names, options: Opti
             matrix = _awkward_entries(table, nodes, first)
             break
         matrix[node, :width] = values
-    parts = from_dense(matrix, options.weight is not None, options.repeats, names)
-    return parts._replace(origin="an adjacency matrix")
+    return from_dense(matrix, options.weight is not None, options.repeats, names)
 
 
 def _awkward_entries(table: Table, nodes: Names, first: int) -> Reals:
     """Read a table with empty cells or decimal commas, or find its fault."""
     rows, fields = table.tails(first)
-    filled = np.array([text != "" for text in table.fields.names(fields)])
+    texts, is_own = (
+        np.array(table.fields.names(fields), object),
+        fields - table.starts[rows] - first == nodes[rows],
+    )
+    filled = (texts != "") & ~(is_own & (texts == "NA"))  # as R marks the diagonal
     rows, fields = rows[filled], fields[filled]
     matrix = np.zeros((len(table), len(table)))
     matrix[nodes[rows], fields - table.starts[rows] - first] = check_weights(

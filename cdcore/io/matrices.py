@@ -1,7 +1,6 @@
-"""Matrices in the formats that SciPy and h5py read: Matrix Market, ``.npz`` and MATLAB."""
+"""Matrices in the formats that SciPy and h5py read: ``.npz`` and MATLAB."""
 
 import io
-import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -10,52 +9,11 @@ import scipy.io
 import scipy.sparse
 
 from cdcore._inputs.matrices import from_dense, from_sparse
-from cdcore._inputs.parts import Parts, check_weight_name, check_weights
+from cdcore._inputs.parts import Parts, check_weight_name
 from cdcore.io._options import MAX_DEPTH, Options, check_declared
-from cdcore.io._text import LINE_END, LineError, as_faults, import_extra, quote
+from cdcore.io._text import as_faults, import_extra, quote
 
 USUAL_NAMES = {"a", "adj", "adjacency", "network", "w"}
-
-
-def parse_matrix_market(text: str, options: Options) -> Parts:
-    """Return the graph in a Matrix Market file. Its nodes are named 1 to n."""
-    data = (LINE_END.sub("\n", text) if "\r" in text else text).encode().rstrip() + b"\n"
-    if data.startswith(b"%Matrix"):  # as Network Repository writes it
-        data = b"%" + data
-    with as_faults("Matrix Market"):
-        n_rows, n_columns, n_entries, layout, field, _ = scipy.io.mminfo(io.BytesIO(data))
-    head = re.match(rb"(?:[ \t]*(?:%[^\n]*)?\n)*[^\n]*\n", data)
-    start, width = head.end() if head else 0, 2 * (layout == "coordinate") + (field != "pattern")
-    if n_entries > 2 * len(data) or n_rows != n_columns:
-        raise LineError(
-            data.count(b"\n", 0, start),
-            f"{n_entries:,} entries are declared, and far fewer follow" if n_rows == n_columns
-            else f"an adjacency matrix must be square, but this is {n_rows:,} by {n_columns:,}",
-        )  # fmt: skip
-    check_declared(n_rows, n_entries)
-    _check_numbers(data, start, width, field == "integer")
-    with as_faults("Matrix Market"):
-        matrix: Any = scipy.io.mmread(io.BytesIO(data), spmatrix=False)
-
-    def place(index: int) -> str:
-        rows = enumerate(data[start:].split(b"\n"), data.count(b"\n", 0, start) + 1)
-        return f"line {[line for line, row in rows if row.strip()][: index + 1][-1]}: an edge"
-
-    if options.weight is not None and layout == "coordinate":
-        check_weights(matrix.data, place)
-    return _from_matrix(matrix, options._replace(weight=None) if field == "pattern" else options, 1)
-
-
-def _check_numbers(data: bytes, start: int, width: int, is_integer: bool) -> None:
-    """Refuse what SciPy would pass over: it reads ``1,5`` as 1, and drops extra fields."""
-    body, allowed = data[start:], b"0123456789+- \t\n" + (b"" if is_integer else b".eE")
-    first = body.lstrip().partition(b"\n")[0]
-    strays = body.translate(None, allowed)
-    if strays or len(first.split()) > width:
-        at = start + body.index(strays[:1] or first)
-        row = data[data.rfind(b"\n", 0, at) + 1 : data.index(b"\n", at)].decode()
-        wanted = f"{width} {'integers' if is_integer else 'numbers'}, as the first line declares"
-        raise LineError(data.count(b"\n", 0, at) + 1, f"expected {wanted}, found {quote(row)}")
 
 
 def parse_npz(data: bytes, options: Options) -> Parts:

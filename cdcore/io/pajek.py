@@ -77,7 +77,7 @@ def _labels(rows: Rows, n_nodes: int) -> dict[int, str]:
     is_first[np.unique(positions, return_index=True)[1]] = True
     rows.require(is_first, "a vertex that has not been listed yet")
     has_label = rows.widths > 1
-    texts = rows.fields.names(rows.starts[has_label] + 1)
+    texts = [x.replace("&#34;", '"') for x in rows.fields.names(rows.starts[has_label] + 1)]
     return dict(zip(positions[has_label].tolist(), texts, strict=True))
 
 

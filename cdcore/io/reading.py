@@ -14,6 +14,7 @@ from cdcore.graph import Graph
 from cdcore.io._layout import Layout
 from cdcore.io._options import Options
 from cdcore.io._text import decode, naming_errors, read_bytes, suffix_of
+from cdcore.io.grid import parse_labelled_grid
 
 
 class Format(NamedTuple):
@@ -29,12 +30,14 @@ class Format(NamedTuple):
 COMMENTS = rb"(?:\s*+[%#][^\r\n]*+)*+\s*+"
 XML = rb"(?s)\s*+(?:<[?!].*?>\s*+)*+<(?:\w+:)?"
 FORMATS = {
-    "edgelist": Format("a text table", "edgelist.parse_edge_list"),
-    "matrix": Format("a text table", "grid.parse_grid"),
-    "adjlist": Format("an adjacency list", "lists.parse_adjacency_list", ".adjlist"),
+    "edgelist": Format("an edge list", "edgelist.parse_edge_list"),
+    "matrix": Format("an adjacency matrix", "grid.parse_grid"),
+    "adjlist": Format("an adjacency list", "lists.parse_adjacency_list", ".adjlist .adj"),
     "sif": Format("SIF", "lists.parse_sif", ".sif"),
     "metis": Format("METIS", "metis.parse_metis", ".graph .metis"),
-    "mtx": Format("Matrix Market", "matrices.parse_matrix_market", ".mtx .mm", rb"%%?MatrixMarket"),
+    "mtx": Format(
+        "Matrix Market", "matrix_market.parse_matrix_market", ".mtx .mm", rb"%%?MatrixMarket"
+    ),
     "konect": Format(
         "KONECT",
         "konect.parse_konect",
@@ -128,12 +131,17 @@ def read(
 
 def _parse(path: Path, name: str | None, options: Options) -> Parts:
     data = read_bytes(path)
+    has_columns = (options.source, options.target) != (None, None)
+    may_be_matrix = name is None and not has_columns and options.layout.header is not False
     name = name or _recognise(path, data[:20_000], options.encoding)
     chosen = FORMATS[name]
-    if (options.source, options.target) != (None, None) and name not in ("edgelist", "parquet"):
+    if has_columns and name not in ("edgelist", "parquet"):
         raise ValueError(f"it is {chosen.title}, which has no columns to choose from")
     content = decode(data, options.encoding) if chosen.is_text else data
     del data
+    is_table = may_be_matrix and name == "edgelist"
+    if is_table and isinstance(content, str) and (matrix := parse_labelled_grid(content, options)):
+        return matrix._replace(origin=FORMATS["matrix"].title)
     module, _, function = chosen.parser.partition(".")
     parts: Parts = getattr(import_module(f"cdcore.io.{module}"), function)(content, options)
     return parts._replace(origin=", ".join(filter(None, (chosen.title, parts.origin))))

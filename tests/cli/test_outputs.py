@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -43,6 +45,16 @@ def test_lfr_writes_what_detect_reads(run, tmp_path, name, truth):
     assert run("lfr", "-n", 500, "--mu", 0.1, "--seed", 3, "-o", name)[0] == 0
     assert cdcore.read(tmp_path / name) == cdcore.lfr(500, 0.1, seed=3)[0]
     assert json.loads(run("detect", name, "--truth", truth, "--json")[1])["nmi"] == pytest.approx(1)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs /dev/stdin")
+def test_a_file_on_standard_input_is_not_overwritten(write):
+    path = write(EDGES)
+    with path.open() as stream:
+        command = [sys.executable, "-m", "cdcore", "detect", "-", "-o", path]
+        done = subprocess.run(command, stdin=stream, capture_output=True, text=True)
+    assert "will not be overwritten" in done.stderr
+    assert path.read_text() == EDGES
 
 
 def test_the_summary_says_how_the_file_was_understood(run, write):

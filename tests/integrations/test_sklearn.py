@@ -7,16 +7,16 @@ from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsTransformer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 import cdcore
 from cdcore.integrations.sklearn import DLPA, Leiden, Louvain, SpectralClustering
 from tests.graphs import random_graph
 
 
-@parametrize_with_checks([Leiden(), Louvain(), DLPA(), SpectralClustering()])
-def test_estimator_checks(estimator, check):
-    check(estimator)
+@pytest.mark.parametrize("estimator", [Leiden(), Louvain(), DLPA(), SpectralClustering()])
+def test_estimator_checks(estimator):
+    assert len(check_estimator(estimator, on_skip=None)) > 40
 
 
 @pytest.mark.parametrize("dense", [False, True])

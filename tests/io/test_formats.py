@@ -14,11 +14,13 @@ import pytest
 import scipy.io
 import scipy.sparse
 from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from cdcore import Graph, read
 from tests.graphs import graphs
 from tests.io.samples import SAMPLES
 
+MTX = "%%MatrixMarket matrix coordinate real general\n"
 few = settings(max_examples=settings().max_examples // 5)
 
 
@@ -137,6 +139,17 @@ def test_parquet(tmp_path):
         ("g.net", "*Vertices 3\n*Matrix\n0 2 0\n2 0 0\n0 0 0", [(1, 2, 2)]),
         ("g.csv", "Friends\n\n" + SAMPLES["matrix"], [("a", "b", 1.5), ("b", "c", 2)]),
         ("g.csv", ",1,2,3\n1,0,1,0\n2,1,0,1\n3,0,1,0", [(1, 2), (2, 3)]),
+        ("g.csv", "source,target,weight\n1,2,3\n2,3,5\n3,4,4", [(1, 2, 3), (2, 3, 5), (3, 4, 4)]),
+        (
+            "g.csv",
+            "Sum,Columns\nRows,a,b,Grand Total\na,,1,1\nb,1,,1\nGrand Total,1,1,2",
+            [("a", "b")],
+        ),
+        ("g.csv", '"","a","b"\n"a",NA,2\n"b",2,NA', [("a", "b", 2)]),
+        ("g.adjlist", "Ann Lee: Bo Li, Cy\r\nCy:", [("Ann Lee", "Bo Li"), ("Ann Lee", "Cy")]),
+        ("g.sif", "# a note\na interacts with b", [("a", "b")]),
+        ("g.mtx", MTX.replace("general", "symmetric") + "2 2 2\n1 2 3\n2 1 3", [(1, 2, 3)]),
+        ("g.mtx", "%%MatrixMarket matrix array real general\n0 0\n", []),
         ("g.txt", SAMPLES["mtx"], [(1, 2, 1.5), (2, 3, 2)]),
         (
             "g.mtx",
@@ -169,6 +182,46 @@ def test_options_name_the_format_and_the_columns(write):
     )
 
 
+@given(
+    st.lists(st.tuples(*[st.integers(1, 5)] * 3), min_size=1, max_size=6),
+    st.sampled_from(["", "from to weight\n"]),
+)
+def test_a_short_list_of_edges_is_never_taken_for_a_matrix(write, edges, header):
+    text = header + "".join(f"{u} {v} {w}\n" for u, v, w in edges)
+    assert read(write(text)) == Graph(edges)
+
+
+@pytest.mark.parametrize(
+    "save",
+    [
+        lambda table: table.rename(columns="V{}".format).to_csv(),
+        lambda table: table.to_csv(index=False),
+        lambda table: table.to_csv(index=False, header=False),
+    ],
+)
+def test_a_matrix_with_other_names_is_refused_until_it_is_named(write, save):
+    matrix = nx.to_numpy_array(nx.karate_club_graph(), dtype=int)
+    path = write(save(pd.DataFrame(matrix)))
+    with pytest.raises(ValueError, match="format='matrix'"):
+        read(path)
+    assert np.array_equal(read(path, format="matrix").to_scipy().toarray(), matrix)
+
+
+def test_parquet_from_an_indexed_table(tmp_path):
+    table = pd.DataFrame({"a": ["x", "y"], "b": ["y", "z"], "w": [2, 3]})
+    table.set_index(["a", "b"]).to_parquet(tmp_path / "g.parquet")
+    assert read(tmp_path / "g.parquet") == Graph(table)
+    with pytest.raises(ValueError, match="different types"):
+        read(tmp_path / "g.parquet", source="a", target="w")
+
+
+def test_graphml_with_numbered_ids_is_named_by_label(write):
+    nodes = "".join(
+        f'<node id="{i}"><data key="label">{x}</data></node>' for i, x in enumerate("ab")
+    )
+    assert read(write(f"<graphml><graph>{nodes}</graph></graphml>")).nodes.tolist() == ["a", "b"]
+
+
 def test_matlab_variables(tmp_path):
     path = tmp_path / "g.mat"
     scipy.io.savemat(path, {"first": np.ones((3, 3)), "second": np.eye(3), "group": [1, 1, 2]})
@@ -184,18 +237,20 @@ def test_standard_input(monkeypatch):
     assert read("-").n_edges == 1
 
 
-MTX = "%%MatrixMarket matrix coordinate real general\n"
-
-
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
         ("g.mtx", MTX + "2000000000 2000000000 0", "declares 2,000,000,000 nodes"),
         ("g.mtx", MTX + "9 9 2000000000\n1 2 1", "line 2: 2,000,000,000 entries"),
         ("g.mtx", MTX + "2 3 1\n1 2 1", "line 2: .* square"),
-        ("g.mtx", MTX + "2 2 1\n1 2 1,5", "line 3: expected 3 numbers"),
+        ("g.mtx", MTX + "2 2 1\n1 2 1,5", "line 3: expected a weight"),
         ("g.mtx", MTX + "2 2 1\n1 3 1", "line 3: "),
         ("g.mtx", MTX + "2 2 2\n1 2 1\n\n2 1 -1", "line 5: an edge has weight -1"),
+        ("g.mtx", MTX + "3 3 2\n1 2 1\n2 3 1 7", "line 4: expected 3 numbers"),
+        ("g.mtx", MTX + "3 3 1\n1 2.5 3", "line 3: expected a node"),
+        ("g.csv", ",a,b,c\na,0,1,2\nb,1,0,4\nc,2\n", "line 4: expected a name and 3 numbers"),
+        ("g.csv", ",0,1,2\n0,0,1,1\n1,1,0,0\n2,1,0,0", "looks like an adjacency matrix"),
+        *[("g.adjlist", x, "line 1: expected a node") for x in ("a:b,c", "0: [1, 2]", "a -> b c")],
         ("g.net", "*Vertices 2000000000\n*Edges\n1 2", "declares 2,000,000,000 nodes"),
         ("g.net", "*Vertices 2\n*Edges\n1 2\n1 3", "line 4: expected a node from 1 to 2"),
         ("g.net", "*Vertices 2\n*Edges\n1 2 1,5", "line 3: expected a weight"),
