@@ -180,6 +180,9 @@ cdef class Fields:
         cdef int64_t i, j, length
         for i in range(fields.shape[0]):
             content = self.content(fields[i], &length)
+            share_interpreter(i)
+            if parse_short_decimal(content, length, decimal_mark, &values[i]):
+                continue
             if length > MAX_NUMBER_LENGTH:
                 return result[:i]
             for j in range(length):
@@ -192,8 +195,25 @@ cdef class Fields:
                 values[i] = PyOS_string_to_double(copy, NULL, NULL)
             except ValueError:
                 return result[:i]
-            share_interpreter(i)
         return result
+
+
+cdef inline bint parse_short_decimal(
+    const uint8_t* text, int64_t length, uint8_t mark, double* value
+) noexcept nogil:
+    """Read up to 15 plain digits. They and their power of ten are exact, so it rounds once."""
+    cdef int64_t i, digits = 0, divisor = 0  # which is 0 until the mark
+    if not 0 < length <= 15 or (length == 1 and text[0] == mark):
+        return False
+    for i in range(length):
+        if <uint8_t> (text[i] - 48) < 10:
+            digits, divisor = 10 * digits + (text[i] - 48), 10 * divisor
+        elif text[i] == mark and not divisor:
+            divisor = 1
+        else:
+            return False
+    value[0] = <double> digits / divisor if divisor else <double> digits
+    return True
 
 
 cdef inline bint parse_integer(const uint8_t* text, int64_t length, int64_t* value) noexcept nogil:

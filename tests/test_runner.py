@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -110,12 +111,13 @@ for method in methods:
     method(cdcore.lfr(200, 0.3)[0])  # BLAS ends the process if it cannot get its own buffers
 graph = cdcore.Graph(scipy.sparse.eye_array(5_000_000, k=1))
 used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 100_000_000, -1))
+resource.setrlimit(resource.RLIMIT_AS, (used + 60_000_000, -1))
 for method in methods:
     try:
         method(graph, threads=1)
     except MemoryError:
         print(method([(0, 1)]).n_communities)
 """
-    output = subprocess.check_output([sys.executable, "-c", program], text=True)
+    settings = os.environ | {"MALLOC_MMAP_THRESHOLD_": "65536"}  # so that no freed memory is kept
+    output = subprocess.check_output([sys.executable, "-c", program], text=True, env=settings)
     assert output.split() == ["1"] * len(METHODS)

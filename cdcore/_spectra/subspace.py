@@ -76,18 +76,15 @@ def _chebyshev(degree: int, cut: float, high: float) -> Reals:
 def _descend(block: "_Block") -> bool:
     """Search along the preconditioned residuals and the last steps (LOBPCG; Knyazev 2001)."""
     width, count, inverse = block.width, block.count, None
-    block.widen(3 * width)
     errors = []
     for _ in range(MAX_DESCENTS):
         # Without a shift, parts that are all but cut off would swamp every other direction.
         shift = max(block.values[count - 1] / 100, ROUNDING / 10 * block.extent.size)
         if inverse is None or inverse.shift > 10 * shift:
-            inverse = None  # frees its memory first
-            inverse = Preconditioner(block.products, block.random, shift)
-        residuals = block.images[:, :width]
-        steps = inverse.apply(residuals, block.basis[:, width : 2 * width])
+            inverse = block.precondition(shift)
+        steps = inverse.apply(block.images[:, :width], block.basis[:, width : 2 * width])
         # These estimate the eigenvalues' errors, to which a residual's rough part adds little.
-        errors.append(np.einsum("ij,ij->j", residuals[:, :count], steps[:, :count]).max())
+        errors.append(np.einsum("ij,ij->j", block.images[:, :count], steps[:, :count]).max())
         allowed = block.tolerance**2 * block.values[count - 1]
         if len(errors) > 2 and errors[-1] > errors[-3] / 2:  # stalled, perhaps only on rounding
             allowed = max(allowed, 1e-15 * block.extent.size)
@@ -118,13 +115,19 @@ class _Block:
         self.values = np.zeros(self.width)
         self.residual, self.allowed = math.inf, 0.0
 
-    def widen(self, n_columns: int) -> None:
-        """Make room for more directions, and keep the vectors and their residuals."""
-        shape, width = (len(self.basis), n_columns), self.width
-        basis = np.zeros(shape)
-        basis[:, :width], basis[:, width : 2 * width] = self.basis, self.images
-        self.basis, self.images = basis, np.empty(shape)  # now the old arrays are freed
-        self.images[:, :width] = basis[:, width : 2 * width]
+    def precondition(self, shift: float) -> Preconditioner:
+        """Make room for two more widths of directions, and factor the matrix.
+
+        Meanwhile the residuals wait in that room, so that the images take no memory.
+        """
+        shape, width = (len(self.basis), 3 * self.width), self.width
+        if self.basis.shape != shape:
+            self.basis = np.hstack((self.basis, np.broadcast_to(0.0, (shape[0], 2 * width))))
+        self.basis[:, width : 2 * width], self.images = self.images[:, :width], np.empty(0)
+        inverse = Preconditioner(self.products, self.random, shift)
+        self.images = np.empty(shape)
+        self.images[:, :width] = self.basis[:, width : 2 * width]
+        return inverse
 
     def project(self) -> bool:
         """Take the best vectors in the basis's span (Rayleigh-Ritz). Returns whether they will do.

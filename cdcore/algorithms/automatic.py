@@ -17,7 +17,7 @@ from cdcore.partition import Partition
 
 MAX_ROUNDS = 10
 SETTLED = 0.03  # change in the resolution
-RUNAWAY = 2.5  # times the resolution, in the second step
+RUNAWAY = 4  # times the resolution, in the second step
 SPATIAL = 0.2  # modularity among the communities, as a share of the way from chance to 1
 
 

@@ -3,6 +3,8 @@ import gzip
 import networkx as nx
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cdcore import Graph, read
 
@@ -163,3 +165,8 @@ def test_gzip(write):
     assert read(write(data, "edges.txt.gz")) == Graph(PATH)
     with pytest.raises(ValueError, match="cannot decompress"):
         read(write(data[:-6], "edges.txt.gz"))
+
+
+@given(st.from_regex(r"[0-9]{0,9}\.?[0-9]{0,8}[1-9]", fullmatch=True))
+def test_a_weight_has_every_bit_that_python_gives_it(write, text):
+    assert read(write(f"1 2 {text}")).edge_weights().tolist() == [float(text)]
