@@ -57,7 +57,7 @@ def test_in_a_pipeline_and_a_grid_search():
 def test_a_grid_search_on_a_matrix(options):
     points, truth = make_blobs(150, centers=3, cluster_std=0.3, random_state=1)
     matrix = pairwise_distances(points)
-    rows = range(len(truth))
+    rows = np.arange(len(truth))
     search = GridSearchCV(
         Leiden(**options),
         {"resolution": [50, 0.01]},
