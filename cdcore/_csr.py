@@ -114,7 +114,7 @@ class Csr:
         """Return the graph of the labels, with the weight inside each as its self-loop."""
         members, starts, arcs_before = group_by_label(self, labels, n_labels)
         offsets, sums = np.zeros(n_labels + 1, np.int64), np.zeros((2, n_labels))
-        blocks = runner.split(arcs_before + NODE_WORK * starts[:-1].astype(np.int64))
+        blocks = split_groups(starts, arcs_before, runner)
         workers = runner.workers(lambda: Contractor(self, labels, members, starts), len(blocks))
 
         def room_for(start: int, stop: int) -> int:
@@ -139,3 +139,8 @@ class Csr:
             runner.collect(rows, workers, blocks, append)
             neighbors, weights = neighbors[:n_arcs], weights[:n_arcs]
         return Csr(offsets.cumsum(), neighbors, weights, sums[1], sums[0])
+
+
+def split_groups(starts: Positions, arcs_before: Integers, runner: Runner) -> list[tuple[int, int]]:
+    """Cut the labels from `group_by_label` into ranges of similar work."""
+    return runner.split(arcs_before + NODE_WORK * starts[:-1].astype(np.int64))

@@ -62,13 +62,12 @@ def choose_columns(
 
     ends = named_ends(header)
     if given != (None, None):
-        if (
-            given[0] is None
-            or given[1] is None
-            or len({_find(header, x) for x in given if x is not None}) < 2
-        ):
+        first, second = given
+        ends = None
+        if first is not None and second is not None:
+            ends = _find(header, first), _find(header, second)
+        if ends is None or ends[0] == ends[1]:
             raise ValueError("give two different columns with source= and target=")
-        ends = _find(header, given[0]), _find(header, given[1])
     if ends is None and {"u", "v"} <= set(names):
         ends = names.index("u"), names.index("v")
     free = [

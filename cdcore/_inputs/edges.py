@@ -95,37 +95,25 @@ def fold(
         source, target, weights = source[kept], target[kept], weights[kept]
     with Runner() as runner:
         triangle = Triangle(n_nodes, source, target, weights, runner)
-        return _merge(triangle, n_nodes, source, target, weights, repeats, nodes)
+        adds_up = weights is not None or repeats == "sum"
+        n_repeats = triangle.n_records - triangle.n_pairs
 
+        loops = None
+        if triangle.n_records < len(source):
+            looped = source == target
+            loop_weights = None if weights is None else weights[looped]
+            loops = np.bincount(source[looped], loop_weights, n_nodes).astype(np.float64)
+            n_repeats += len(source) - triangle.n_records - int(np.count_nonzero(loops))
+            if not adds_up:
+                loops = np.sign(loops)
 
-def _merge(
-    triangle: Triangle,
-    n_nodes: int,
-    source: Positions,
-    target: Positions,
-    weights: Reals | None,
-    repeats: Repeats,
-    nodes: Names | None,
-) -> Parts:
-    adds_up = weights is not None or repeats == "sum"
-    n_repeats = triangle.n_records - triangle.n_pairs
-
-    loops = None
-    if triangle.n_records < len(source):
-        looped = source == target
-        loop_weights = None if weights is None else weights[looped]
-        loops = np.bincount(source[looped], loop_weights, n_nodes).astype(np.float64)
-        n_repeats += len(source) - triangle.n_records - int(np.count_nonzero(loops))
-        if not adds_up:
-            loops = np.sign(loops)
-
-    mirrored = repeats == "auto" and triangle.n_pairs == (
-        triangle.n_two_way if weights is None else triangle.n_balanced
-    )
-    if mirrored:
-        n_repeats -= triangle.n_pairs
-    keep_weights = weights is not None or (adds_up and n_repeats > 0)
-    offsets, neighbors, sums = triangle.mirror(keep_weights, mirrored)
+        mirrored = repeats == "auto" and triangle.n_pairs == (
+            triangle.n_two_way if weights is None else triangle.n_balanced
+        )
+        if mirrored:
+            n_repeats -= triangle.n_pairs
+        keep_weights = weights is not None or (adds_up and n_repeats > 0)
+        offsets, neighbors, sums = triangle.mirror(keep_weights, mirrored)
     folded = triangle.n_two_way > 0 and not mirrored
     parts = Parts(offsets, neighbors, sums, loops, nodes, folded=folded, n_repeats=n_repeats)
     if weights is not None and n_repeats:

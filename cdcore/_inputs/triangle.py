@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cdcore._kernels import folding
-from cdcore._runner import Runner, cut_evenly
+from cdcore._runner import Result, Runner, cut_evenly
 from cdcore._types import Integers, Positions, Reals
-
-Result = TypeVar("Result")
 
 
 class Rows(NamedTuple):

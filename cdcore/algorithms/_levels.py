@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from cdcore._csr import NODE_WORK, Csr
+from cdcore._csr import Csr, split_groups
 from cdcore._kernels.contraction import group_by_label
 from cdcore._kernels.labels import find_borders, label_weights, number_by_first_node
 from cdcore._kernels.moves import ModularityMover, PottsMover
@@ -93,7 +93,7 @@ class Optimiser:
 
     def leiden(self, level: Level, start: Positions | None, iterations: int = 1) -> Outcome:
         """Optimise from a connected start, or from single nodes. -1 iterates until stable."""
-        best, parents, score = start, [], None
+        best, score = start, None
         for _ in range(iterations if iterations > 0 else MAX_ITERATIONS):
             found = self.iterate(level, best)
             labels = level.connect(found.labels, self.runner)
@@ -102,10 +102,10 @@ class Optimiser:
                 score = max(before, self.score(level, labels))
                 if score <= before + GAIN:
                     labels = best
-            is_stable, best, parents = labels is best, labels, found.parents
+            is_stable, best = labels is best, labels
             if is_stable and iterations < 0:
                 break
-        return Outcome(labels, parents)
+        return Outcome(labels, found.parents)
 
     def iterate(self, level: Level, start: Positions | None) -> Outcome:
         """Run one iteration of Leiden. Its last moves may leave a community in pieces."""
@@ -191,7 +191,7 @@ class Optimiser:
         masses, price = graph.degrees, self.resolution / (graph.volume or 1)
         if self.cpm and level.sizes is not None:
             masses, price = level.sizes, self.resolution
-        blocks = runner.split(arcs_before + NODE_WORK * starts[:-1].astype(np.int64))
+        blocks = split_groups(starts, arcs_before, runner)
         workers = runner.workers(
             lambda: Refiner(graph, members, starts, places, masses, price, self.key), len(blocks)
         )

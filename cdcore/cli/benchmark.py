@@ -29,6 +29,7 @@ from cdcore.cli.options import (
     check_output,
     check_plot,
     listed,
+    methods_option,
     naming_options,
 )
 
@@ -45,16 +46,7 @@ def benchmark(
         list[str] | None,
         Option(metavar="MU,...", help="Mixing values.  [default: 0.1 to 0.8 in steps of 0.05]"),
     ] = None,
-    methods: Annotated[
-        list[str] | None,
-        Option(
-            "--methods",
-            "--method",
-            "-m",
-            metavar="NAME,...",
-            help=f"{', '.join(METHODS)}.  [default: all but the classic five]",
-        ),
-    ] = None,
+    methods: Annotated[list[str] | None, methods_option("all but the classic five")] = None,
     runs: Annotated[int, Option(min=1, help="Graphs for each size and mu.")] = 10,
     average_degree: AverageDegree = 20,
     max_degree: MaxDegree = 50,

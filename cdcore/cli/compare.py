@@ -5,12 +5,20 @@ from pathlib import Path
 from textwrap import fill
 from typing import Annotated
 
-from typer import Option
-
 import cdcore
 from cdcore.algorithms import METHODS, SPECTRAL, TAKE_K, check_method, run_method
 from cdcore.cli.display import print_facts, print_json, print_table, printable
-from cdcore.cli.options import Json, K, Plot, Seed, Threads, Truth, check_plot, listed
+from cdcore.cli.options import (
+    Json,
+    K,
+    Plot,
+    Seed,
+    Threads,
+    Truth,
+    check_plot,
+    listed,
+    methods_option,
+)
 from cdcore.cli.source import Source, describe, graph_record, score_against, with_source
 
 PATIENCE = 120  # seconds
@@ -20,14 +28,7 @@ PATIENCE = 120  # seconds
 def compare(
     source: Source,
     methods: Annotated[
-        list[str] | None,
-        Option(
-            "--methods",
-            "--method",
-            "-m",
-            metavar="NAME,...",
-            help=f"{', '.join(METHODS)}.  [default: all but those that could take minutes]",
-        ),
+        list[str] | None, methods_option("all but those that could take minutes")
     ] = None,
     k: K = None,
     truth: Truth = None,

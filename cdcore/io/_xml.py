@@ -23,7 +23,6 @@ class Reader:
 
     def __init__(self, options: Options) -> None:
         self.options = options
-        self.weight_names = ("weight", "value") if options.weight == "weight" else (options.weight,)
         self.nodes: list[dict[str, Any]] = []
         self.ids: list[str] = []
         self.sources: list[str] = []
@@ -61,10 +60,9 @@ class Reader:
         try:
             parser.Parse(data, True)
         except expat.ExpatError as error:
-            cause = f"{expat.ErrorString(error.code)}; if it is not UTF-8, name it with encoding="
-            raise LineError(
-                error.lineno, cause if "token" in cause else cause.partition(";")[0]
-            ) from None
+            cause = expat.ErrorString(error.code)
+            hint = "; if it is not UTF-8, name it with encoding=" if "token" in cause else ""
+            raise LineError(error.lineno, cause + hint) from None
         except KeyError as error:
             raise self.fault(f"this element has no {error.args[0]}") from None
         except LookupError as error:

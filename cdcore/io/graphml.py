@@ -35,7 +35,8 @@ class _GraphML(Reader):
 
     def on_graph(self, attributes: Attributes) -> None:
         self.add_graph(attributes.get("edgedefault") == "directed")
-        for name in self.weight_names:
+        asked = self.options.weight
+        for name in ("weight", "value") if asked == "weight" else (asked,):
             keys = [key for key in self._keys if key.get("for", "all") in ("edge", "all")]
             if found := [key for key in keys if _name(key).lower() == str(name).lower()]:
                 self._weight_keys = [key["id"] for key in found]

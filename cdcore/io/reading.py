@@ -15,6 +15,7 @@ from cdcore.io._layout import Layout
 from cdcore.io._options import Options
 from cdcore.io._text import decode, naming_errors, read_bytes, suffix_of
 from cdcore.io.grid import parse_labelled_grid
+from cdcore.io.konect import KIND
 
 
 class Format(NamedTuple):
@@ -38,12 +39,7 @@ FORMATS = {
     "mtx": Format(
         "Matrix Market", "matrix_market.parse_matrix_market", ".mtx .mm", rb"%%?MatrixMarket"
     ),
-    "konect": Format(
-        "KONECT",
-        "konect.parse_konect",
-        ".konect",
-        rb"\s*%[ \t]*(a?sym|bip)[ \t]+(\w*weighted|\w*signed|positive|dynamic)\b",
-    ),
+    "konect": Format("KONECT", "konect.parse_konect", ".konect", KIND.pattern.encode()),
     "pajek": Format(
         "Pajek", "pajek.parse_pajek", ".net .paj", COMMENTS + rb"(?i:\*(vertices|network))\b"
     ),

@@ -27,8 +27,10 @@ def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) ->
     """
     path, graph = Path(path), as_graph(graph)
     suffix = check_suffix(path)
-    is_aligned = isinstance(labels, Partition) and labels.nodes is graph.nodes
-    found = labels if is_aligned and isinstance(labels, Partition) else Partition(graph, labels)
+    if isinstance(labels, Partition) and labels.nodes is graph.nodes:
+        found = labels
+    else:
+        found = Partition(graph, labels)
     names = graph.nodes.tolist()
     if graph.nodes.dtype == object and len(set(map(str, names))) < len(names):
         raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
