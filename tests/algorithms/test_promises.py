@@ -86,8 +86,8 @@ def test_weights_of_any_range_work_together(method):
     edges = [(u, v, 1e-300 if u < 3 else 1e300) for u, v in TRIANGLES]
     if method not in (cdcore.girvan_newman, cdcore.average_linkage, cdcore.spectral_modularity):
         assert {0, 1, 2} in call(method, edges, 2).communities
-    else:  # to modularity as a whole, the light triangle is nothing
-        assert {3, 4, 5} in call(method, edges, 2).communities
+    else:  # to modularity as a whole, the light triangle is nothing, so its nodes may go anywhere
+        assert any({3, 4, 5} <= each for each in call(method, edges, 2).communities)
 
 
 @every_method
