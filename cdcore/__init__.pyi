@@ -1,3 +1,4 @@
+from . import distributed as distributed
 from . import experiments as experiments
 from . import plot as plot
 from ._runner import Progress as Progress

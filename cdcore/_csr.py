@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 import numpy as np
-from numpy.typing import NDArray
 
 from cdcore._kernels.contraction import Contractor, group_by_label
-from cdcore._kernels.labels import find_pieces, label_weights
+from cdcore._kernels.labels import find_borders, find_pieces, label_weights
 from cdcore._kernels.matrices import weighted_degrees
-from cdcore._runner import Runner
-from cdcore._types import Integers, Positions, Reals
+from cdcore._kernels.shards import take_rows
+from cdcore._runner import Result, Runner
+from cdcore._types import Integers, Marks, Positions, Reals
 
 NODE_WORK = 8  # in arcs
 
@@ -19,9 +21,14 @@ class Csr:
 
     Each edge is two arcs. Self-loops are kept apart, one weight for each node, so that no inner
     loop has to test for them. Weights are positive, and None when all are 1.
+
+    A subclass in `cdcore.distributed` keeps the arcs on a cluster. ``is_on_one_worker`` then tells
+    that they fit one process, where `run` can finish a job without further messages.
     """
 
     __slots__ = ("degrees", "loops", "n_nodes", "neighbors", "offsets", "volume", "weights")
+
+    is_on_one_worker = False
 
     def __init__(
         self,
@@ -46,6 +53,20 @@ class Csr:
         self.degrees = degrees
         self.volume = float(degrees.sum())
 
+    @property
+    def n_arcs(self) -> int:
+        """Twice the number of edges between distinct nodes."""
+        return int(self.offsets[-1])
+
+    @property
+    def work(self) -> int:
+        """The work of visiting every node once."""
+        return self.n_arcs + self.n_nodes
+
+    def run(self, call: Callable[[Csr, Runner], Result], runner: Runner) -> Result:
+        """Make a call that needs all the arcs in one process."""
+        return call(self, runner)
+
     def with_weights(self, weights: Reals, loops: Reals | None = None) -> Csr:
         """Return the same edges with other weights."""
         return Csr(self.offsets, self.neighbors, weights, loops)
@@ -58,8 +79,16 @@ class Csr:
         """Score labels that lie between 0 and the number of nodes."""
         if not self.volume:
             return 0.0
-        leaving, degrees = label_weights(self, labels, int(labels.max()) + 1) / self.volume
+        leaving, degrees = self.label_weights(labels, int(labels.max()) + 1) / self.volume
         return float((degrees - leaving - resolution * degrees**2).sum())
+
+    def label_weights(self, labels: Positions, n_labels: int) -> Reals:
+        """Return two rows: the weight that leaves each label, and its summed degree."""
+        return label_weights(self, labels, n_labels)
+
+    def borders(self, labels: Positions, candidates: Marks) -> Marks:
+        """Flag the candidates that have a neighbour with another label."""
+        return find_borders(self, labels, candidates)
 
     def components(self) -> Positions:
         """Label each node by the first node of its component."""
@@ -71,26 +100,25 @@ class Csr:
         """Return the first node of each component."""
         return np.flatnonzero(self.components() == self.singletons()).astype(np.int32)
 
-    def subgraph(self, nodes: Positions) -> Csr:
-        """Return the graph of some ascending nodes, which must be whole components."""
-        if len(nodes) == self.n_nodes:
+    def subgraph(self, nodes: Positions, labels: Positions | None = None) -> Csr:
+        """Return the graph of some ascending nodes, which must be whole components.
+
+        With ``labels``, they must be whole communities, and the edges between those are dropped.
+        """
+        if labels is None and len(nodes) == self.n_nodes:
             return self
-        lengths = self.offsets[nodes + 1] - self.offsets[nodes]
-        offsets = np.append(0, lengths.cumsum())
-        arcs = np.arange(offsets[-1]) + np.repeat(self.offsets[nodes] - offsets[:-1], lengths)
+        wanted = None if labels is None else labels.take(nodes)
+        offsets, neighbors, weights = take_rows(self, nodes, labels, wanted)
         places = np.empty(self.n_nodes, np.int32)
         places[nodes] = np.arange(len(nodes))
-        weights = None if self.weights is None else self.weights[arcs]
         loops = None if self.loops is None else self.loops[nodes]
-        return Csr(offsets, places[self.neighbors[arcs]], weights, loops)
+        return Csr(offsets, places.take(neighbors), weights, loops)
 
     def without_loops(self) -> Csr:
         """Return the same edges, less the self-loops."""
         return self if self.loops is None else Csr(self.offsets, self.neighbors, self.weights, None)
 
-    def split_disconnected(
-        self, labels: Positions, doubtful: NDArray[np.uint8], runner: Runner
-    ) -> Positions:
+    def split_disconnected(self, labels: Positions, doubtful: Marks, runner: Runner) -> Positions:
         """Give each connected piece of the doubtful labels a label of its own.
 
         Every other label must be the position of one of its nodes.

@@ -11,6 +11,11 @@ Positions: TypeAlias = NDArray[np.int32]
 Integers: TypeAlias = NDArray[np.int64]
 Reals: TypeAlias = NDArray[np.float64]
 Flags: TypeAlias = NDArray[np.bool_]
+Marks: TypeAlias = NDArray[np.uint8]
+"""Flags as the kernels take them."""
+
+Range: TypeAlias = tuple[int, int]
+"""The first of some consecutive positions, and the one after the last."""
 
 Names: TypeAlias = NDArray[Any]
 """Numbers, or any Python objects."""

@@ -118,7 +118,7 @@ class Graph:
     def n_edges(self) -> int:
         """The number of edges, self-loops included."""
         n_loops = 0 if self._parts.loops is None else int(np.count_nonzero(self._parts.loops))
-        return len(self._parts.neighbors) // 2 + n_loops
+        return self._csr.n_arcs // 2 + n_loops
 
     @property
     def nodes(self) -> Names:
@@ -201,7 +201,7 @@ class Graph:
         return all(np.array_equal(np.asarray(ours), np.asarray(theirs)) for ours, theirs in pairs)
 
     def __hash__(self) -> int:
-        return hash((self.n_nodes, len(self._parts.neighbors)))
+        return hash((self.n_nodes, self._csr.n_arcs))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Graph, (self._parts,)

@@ -8,7 +8,7 @@ sets of nodes are an error.
 import numpy as np
 
 from cdcore._inputs.names import sort_names
-from cdcore._kernels.labels import label_weights, number_by_first_node
+from cdcore._kernels.labels import number_by_first_node
 from cdcore._options import check_real
 from cdcore._types import Positions, Reals
 from cdcore.graph import GraphLike, as_graph
@@ -47,7 +47,7 @@ def conductance(graph: GraphLike, labels: LabelsLike) -> Reals:
     """
     graph = as_graph(graph)
     codes = label_codes(labels, graph.nodes, "the graph")
-    leaving, inside = label_weights(graph._csr, codes, int(codes.max(initial=-1)) + 1)
+    leaving, inside = graph._csr.label_weights(codes, int(codes.max(initial=-1)) + 1)
     # Summing the others directly stays accurate where one community has nearly all the weight.
     outside = inside.sum() - inside
     if len(inside):

@@ -71,14 +71,19 @@ cdef class Mover:
         self.touched = <node_t*> scratch(self.memory, self.rows.n_nodes, sizeof(node_t))
         self.queue = <node_t*> scratch(self.memory, self.rows.n_nodes, sizeof(node_t))
 
-    def visit(self, node_t start, node_t stop, uint64_t sweep, uint8_t[::1] due, bint wake):
-        """Update the due nodes of a block in place, and return how many moved."""
+    def read_from(self, graph):
+        """Take rows from another graph, with the same nodes and degrees, from now on."""
+        self.graph, self.rows = graph, rows_of(graph)
+
+    def visit(self, const node_t[::1] bounds, uint64_t sweep, uint8_t[::1] due, bint wake):
+        """Update the due nodes of consecutive blocks in place, and return how many moved."""
         cdef Sweep state = Sweep(hash_of(self.key, sweep), &due[0], NULL, NULL)
-        cdef Py_ssize_t n_moves
+        cdef Py_ssize_t block, n_moves = 0
         if wake:
             state.woken = state.due
         with nogil:
-            n_moves = self.visit_block(start, stop, state)
+            for block in range(bounds.shape[0] - 1):
+                n_moves += self.visit_block(bounds[block], bounds[block + 1], state)
         return n_moves
 
     def propose(
@@ -237,11 +242,11 @@ cdef class MajorityMover(Mover):
 cdef class QualityMover(Mover):
     """What the rules with a null model share. A self-loop goes with its node, so it has no vote.
 
-    With a `level` (see `cdcore.algorithms._levels`), a node may also leave for an empty label,
-    pinned nodes stay, and no label grows past the level's `max_size`.
+    With `limits` (see `cdcore.algorithms._levels`), a node may also leave for an empty label,
+    pinned nodes stay, and no label grows past `max_size`.
     """
 
-    cdef object level
+    cdef object limits
     cdef double resolution
     cdef bint may_leave
     cdef const uint8_t* pinned
@@ -249,23 +254,23 @@ cdef class QualityMover(Mover):
     cdef double* label_sizes  # NULL without a limit
     cdef double max_size
 
-    def __init__(self, graph, labels, order, seed, double resolution=1.0, level=None):
+    def __init__(self, graph, labels, order, seed, double resolution=1.0, limits=None):
         Mover.__init__(self, graph, labels, order, seed)
-        self.resolution, self.level, self.may_leave = resolution, level, level is not None
+        self.resolution, self.limits, self.may_leave = resolution, limits, limits is not None
         self.slots = scratch(self.memory, self.rows.n_nodes, max(sizeof(Score), sizeof(Mass)))
-        if level is not None:
-            self.pinned = <uint8_t*> data_of(level.pinned, 1)
-            self.sizes = <double*> data_of(level.sizes, sizeof(double))
-            if level.max_size is not None:
-                self.max_size = level.max_size
-                self.memory.append(np.bincount(labels, level.sizes, len(labels)))
+        if limits is not None:
+            self.pinned = <uint8_t*> data_of(limits.pinned, 1)
+            self.sizes = <double*> data_of(limits.sizes, sizeof(double))
+            if limits.max_size is not None:
+                self.max_size = limits.max_size
+                self.memory.append(np.bincount(labels, limits.sizes, len(labels)))
                 self.label_sizes = <double*> data_of(self.memory[len(self.memory) - 1], 8)
         with nogil:
             self.weigh_labels()
 
     def copy(self):
         return type(self)(
-            self.graph, self.labels, self.order, self.seed, self.resolution, self.level
+            self.graph, self.labels, self.order, self.seed, self.resolution, self.limits
         )
 
     cdef void weigh_labels(self) noexcept nogil:

@@ -49,6 +49,8 @@ cdef class Overlap:
 
     `twins` passes a note from `similarity` to `density`: for an arc handled from its source, the
     place of its reverse in the other row, inverted bitwise if the edge is in no triangle.
+
+    Only the edges whose other end lies in the range of `partners` are handled.
     """
 
     cdef object graph
@@ -59,9 +61,11 @@ cdef class Overlap:
     cdef double* spread
     cdef uint8_t* marked  # takes the place of `spread` where all its values would be 1
     cdef node_t* handled
+    cdef node_t low, high
 
-    def __init__(self, graph, twins, similarities):
+    def __init__(self, graph, twins, similarities, partners):
         self.graph = graph
+        self.low, self.high = partners
         self.rows = rows_of(graph)
         self.twins = twins
         self.similarities = similarities
@@ -133,13 +137,18 @@ cdef class Overlap:
         """List the places in a node's row of the edges that it handles, and return their number."""
         cdef const node_t* neighbors = self.rows.neighbors + self.rows.offsets[node]
         cdef node_t place, other, length = row_length(&self.rows, node)
+        cdef node_t low = self.low
+        cdef uint32_t span = self.high - low
         cdef Py_ssize_t n_handled = 0
         cdef arc_t arcs_left = self.rows.offsets[self.rows.n_nodes] - self.rows.offsets[node]
         for place in range(length):
             prefetch(self.rows.offsets + neighbors[min(place + 48, arcs_left - 1)])
             other = neighbors[place]
             self.handled[n_handled] = place
-            n_handled += row_length(&self.rows, other) < length + (other < node)
+            n_handled += (
+                (row_length(&self.rows, other) < length + (other < node))
+                & (<uint32_t> (other - low) < span)
+            )
         return n_handled
 
     cdef inline void spread_row(self, node_t node, const double* values, bint on) noexcept nogil:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,19 @@ from cdcore._runner import Runner
 from cdcore._types import Names, Positions, Reals
 
 
+class Records(NamedTuple):
+    """Checked edge records, whose ends are positions among the ``names``."""
+
+    names: Names
+    source: Positions
+    target: Positions
+    weights: Reals | None
+
+    def fold(self, repeats: Repeats) -> Parts:
+        """Build the graph."""
+        return fold(len(self.names), self.source, self.target, self.weights, repeats, self.names)
+
+
 def from_arrays(
     source: Iterable[Any],
     target: Iterable[Any],
@@ -28,6 +41,13 @@ def from_arrays(
     repeats: Repeats,
 ) -> Parts:
     """Build a graph from the names at the two ends of each edge."""
+    return number_records(source, target, weights, nodes).fold(repeats)
+
+
+def number_records(
+    source: Iterable[Any], target: Iterable[Any], weights: Any, nodes: Iterable[Any] | None = None
+) -> Records:
+    """Check the names at the two ends of each edge, and any weights."""
     ends = as_names(source), as_names(target)
     if hasattr(weights, "__array__"):
         weights = np.asarray(weights)
@@ -46,7 +66,7 @@ def from_arrays(
         sources, targets = (locate(column, names, "`nodes`") for column in ends)
     if weights is not None:
         weights = check_weights(weights, lambda i: name_edge(names, sources[i], targets[i]))
-    return fold(len(names), sources, targets, weights, repeats, names)
+    return Records(names, sources, targets, weights)
 
 
 def from_records(records: list[Any], weight: str | None, repeats: Repeats) -> Parts:
@@ -115,13 +135,23 @@ def fold(
         keep_weights = weights is not None or (adds_up and n_repeats > 0)
         offsets, neighbors, sums = triangle.mirror(keep_weights, mirrored)
     folded = triangle.n_two_way > 0 and not mirrored
-    parts = Parts(offsets, neighbors, sums, loops, nodes, folded=folded, n_repeats=n_repeats)
+    parts = Parts(
+        offsets,
+        neighbors,
+        sums,
+        loops,
+        nodes,
+        folded=folded,
+        mirrored=mirrored,
+        n_repeats=n_repeats,
+    )
     if weights is not None and n_repeats:
-        _check_sums(parts)
+        check_sums(parts.weights, parts.loops)
     return parts
 
 
-def _check_sums(parts: Parts) -> None:
-    for sums in parts.weights, parts.loops:
+def check_sums(*groups: Reals | None) -> None:
+    """Refuse summed weights that have overflowed."""
+    for sums in groups:
         if sums is not None and sums.max(initial=0) == np.inf:
             raise ValueError("the weights of a repeated edge add up to more than a float can hold")

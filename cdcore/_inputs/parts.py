@@ -22,6 +22,7 @@ class Parts(NamedTuple):
     nodes: Names | None = None  # None when the names are the positions
     attributes: Mapping[str, Names] = {}
     folded: bool = False  # whether directions were dropped
+    mirrored: bool = False  # whether each edge came in both directions, and counted once
     n_repeats: int = 0  # records that named a pair again
     ignored: tuple[str, ...] = ()  # columns of a file that took no part
     origin: str = ""  # how a file was understood

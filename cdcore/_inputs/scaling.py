@@ -33,19 +33,31 @@ def prepare_rows(parts: Parts) -> tuple[Csr, Parts]:
     offsets, neighbors, weights, loops = parts[:4]
     if weights is None:
         return Csr(offsets, neighbors, None, loops), parts
+    low, high = weight_range(weights, loops)
+    if low >= high and high in (0, 1):
+        parts = parts._replace(weights=None)
+    return Csr(offsets, neighbors, *rescale(weights, loops, low, high)), parts
+
+
+def weight_range(weights: Reals, loops: Reals | None) -> tuple[float, float]:
+    """Return the lowest and the highest weight of an edge or a self-loop."""
     groups = [weights] if loops is None else [weights, loops[loops > 0]]
     low = min(float(each.min(initial=math.inf)) for each in groups)
-    high = max(float(each.max(initial=0)) for each in groups)
+    return low, max(float(each.max(initial=0)) for each in groups)
+
+
+def rescale(
+    weights: Reals, loops: Reals | None, low: float, high: float
+) -> tuple[Reals | None, Reals | None]:
+    """Return some of a graph's weights and loops for the kernels, given the range of them all."""
+
+    def rescaled(values: Reals) -> Reals:
+        with np.errstate(under="ignore"):
+            exact = np.ldexp(values, -math.frexp(high)[1])
+        return np.maximum(exact, np.sign(values) * 2.0**-250)
+
     if low >= high:
-        if high in (0, 1):
-            parts = parts._replace(weights=None)
-        return Csr(offsets, neighbors, None, None if loops is None else np.sign(loops)), parts
+        return None, None if loops is None else np.sign(loops)
     if low < 2.0**-200 or high > 2.0**50:
-
-        def rescaled(values: Reals) -> Reals:
-            with np.errstate(under="ignore"):
-                exact = np.ldexp(values, -math.frexp(high)[1])
-            return np.maximum(exact, np.sign(values) * 2.0**-250)
-
-        weights, loops = rescaled(weights), None if loops is None else rescaled(loops)
-    return Csr(offsets, neighbors, weights, loops), parts
+        return rescaled(weights), None if loops is None else rescaled(loops)
+    return weights, loops

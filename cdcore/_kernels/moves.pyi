@@ -5,9 +5,10 @@ from numpy.typing import NDArray
 
 from cdcore._csr import Csr
 from cdcore._types import Positions, Reals
-from cdcore.algorithms._levels import Level
+from cdcore.algorithms._levels import Limits
 
 GAIN_UNIT: float
+MOVE: np.dtype[np.void]
 
 class Mover:
     gain: int
@@ -17,9 +18,8 @@ class Mover:
         self, graph: Csr, labels: Positions, order: Positions, seed: int | None
     ) -> None: ...
     def copy(self) -> Self: ...
-    def visit(
-        self, start: int, stop: int, sweep: int, due: NDArray[np.uint8], wake: bool
-    ) -> int: ...
+    def read_from(self, graph: Csr) -> None: ...
+    def visit(self, bounds: Positions, sweep: int, due: NDArray[np.uint8], wake: bool) -> int: ...
     def propose(
         self, blocks: Positions, sweep: int, due: NDArray[np.uint8], woken: NDArray[np.uint8] | None
     ) -> NDArray[np.void]: ...
@@ -36,7 +36,7 @@ class QualityMover(Mover):
         order: Positions,
         seed: int | None,
         resolution: float = ...,
-        level: Level | None = ...,
+        limits: Limits | None = ...,
     ) -> None: ...
 
 class ModularityMover(QualityMover): ...

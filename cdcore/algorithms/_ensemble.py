@@ -15,7 +15,6 @@ from cdcore._kernels.labels import intersect
 from cdcore._runner import Runner
 from cdcore._types import Positions
 from cdcore.algorithms._levels import GAIN, Level, Optimiser
-from cdcore.algorithms._schedule import work_of
 
 # A population has a member for every two communities, as far as the graph's size makes that cheap.
 MIN_MEMBERS, MAX_MEMBERS = 8, 24
@@ -39,7 +38,7 @@ def combine_runs(
     """Return connected communities that score no lower than a plain run's."""
     plain = optimiser.leiden(level, start).labels
     survivors = [Member(optimiser.score(level, plain), plain)]
-    size = min(len(np.unique(plain)) // 2, CHEAP // (work_of(level.graph) + 1), MAX_MEMBERS)
+    size = min(len(np.unique(plain)) // 2, CHEAP // (level.graph.work + 1), MAX_MEMBERS)
     size = max(size, MIN_MEMBERS)
     for done in range(n_populations):
         optimiser.runner.report("combining runs", done, n_populations)
@@ -87,5 +86,5 @@ def _runs(optimiser: Optimiser, level: Level, start: Positions | None, count: in
         labels = own.iterate(level, labels).labels
         return Member(own.score(level, labels), labels)
 
-    threads = 1 if work_of(level.graph) < THREADED else optimiser.runner.threads
+    threads = 1 if level.graph.work < THREADED else optimiser.runner.threads
     return optimiser.runner.map(run, range(threads), [optimiser.next_key() for _ in range(count)])

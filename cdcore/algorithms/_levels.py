@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial, singledispatch
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from cdcore._csr import Csr, split_groups
 from cdcore._kernels.contraction import group_by_label
-from cdcore._kernels.labels import find_borders, label_weights, number_by_first_node
+from cdcore._kernels.labels import number_by_first_node
 from cdcore._kernels.moves import ModularityMover, PottsMover
 from cdcore._kernels.ordering import shuffle_blocks
 from cdcore._kernels.refinement import Refiner, places_of
 from cdcore._runner import Runner
-from cdcore._types import Flags, Positions, Reals
-from cdcore.algorithms._schedule import Sweeps, block_bounds
+from cdcore._types import Flags, Marks, Positions, Reals
+from cdcore.algorithms._schedule import Schedule, block_bounds, start_sweeps
 
 GAIN = 1e-12  # a smaller rise in the score is rounding
 MAX_ITERATIONS = 1000
@@ -29,6 +29,14 @@ TINY = 3  # nodes in a mean community
 SMALL = 1 << 16  # arcs
 
 
+class Limits(NamedTuple):
+    """A `Level` without its graph."""
+
+    sizes: Reals | None
+    pinned: Flags | None
+    max_size: int | None
+
+
 class Level(NamedTuple):
     """A graph whose nodes stand for groups of the original nodes, and the limits on moving them.
 
@@ -39,6 +47,11 @@ class Level(NamedTuple):
     sizes: Reals | None = None
     pinned: Flags | None = None
     max_size: int | None = None
+
+    @property
+    def limits(self) -> Limits:
+        """What a mover needs besides the graph."""
+        return Limits(self.sizes, self.pinned, self.max_size)
 
     def contract(self, labels: Positions, n_labels: int, runner: Runner) -> Level:
         """Return the level with a node for each label."""
@@ -68,10 +81,14 @@ class Step(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    """Communities, and for each level on the way there, each node's node in the next."""
+    """Communities, and for each level on the way there, each node's node in the next.
+
+    ``borders`` flags the nodes whose members may gain by a move, if there is a level below.
+    """
 
     labels: Positions
     parents: list[Positions]
+    borders: Marks | None = None
 
 
 @dataclass
@@ -86,7 +103,7 @@ class Optimiser:
 
     def louvain(self, level: Level, start: Positions | None) -> Outcome:
         """Optimise from a start, or from single nodes."""
-        found = self._descend(level, self._climb(level, start, refine=False), lowest=1)
+        found = self._cycle(level, start, refine=False) or Outcome(level.graph.singletons(), [])
         if start is not None and self.score(level, found.labels) < self.score(level, start):
             return Outcome(start, [])  # blocks that move at once can lose
         return found
@@ -109,7 +126,7 @@ class Optimiser:
 
     def iterate(self, level: Level, start: Positions | None) -> Outcome:
         """Run one iteration of Leiden. Its last moves may leave a community in pieces."""
-        return self._descend(level, self._climb(level, start, refine=True), lowest=0)
+        return self._cycle(level, start, refine=True) or Outcome(level.graph.singletons(), [])
 
     def next_key(self) -> int:
         """Advance the stream of seeds."""
@@ -122,51 +139,59 @@ class Optimiser:
         if not self.cpm:
             return graph.modularity(labels, self.resolution)
         sizes = np.bincount(labels, level.sizes)
-        leaving = label_weights(graph, labels, len(sizes))[0].sum()
+        leaving = graph.label_weights(labels, len(sizes))[0].sum()
         return -float(leaving + self.resolution * (sizes * (sizes - 1)).sum()) / (graph.volume or 1)
 
-    def _climb(self, level: Level, start: Positions | None, *, refine: bool) -> list[Step]:
-        """Move nodes and contract, until each community is one node.
+    def _cycle(
+        self, level: Level, start: Positions | None, refine: bool, depth: int = 0
+    ) -> Outcome | None:
+        """Climb from a level that lies so deep, and descend again. None if no nodes come together.
 
-        With ``refine``, the pieces of the communities are contracted, and can still change sides.
+        The climb moves nodes and contracts, until each community is one node. With ``refine``, the
+        pieces of the communities are contracted, and can still change sides.
         """
         steps: list[Step] = []
-        while True:
+        found = None
+        while not level.graph.is_on_one_worker:
             graph, is_fresh = level.graph, start is None
             bounds = block_bounds(graph)
             order = shuffle_blocks(bounds, graph.offsets, self.next_key(), self.short_first)
-            if level.max_size is not None:
-                bounds = bounds[[0, -1]]  # blocks that move at once could overfill a community
             due = None if is_fresh else np.ones(graph.n_nodes, np.uint8)
             labels, n_labels = number_by_first_node(self._move(level, bounds, order, start, due))
             if n_labels == graph.n_nodes:
-                return steps
+                break
 
             pieces, n_pieces, start = labels, n_labels, None
-            is_first = not steps and len(graph.neighbors) > SMALL
+            is_first = not depth and graph.n_arcs > SMALL
             if refine and not (is_fresh and (is_first or graph.n_nodes < TINY * n_labels)):
                 refined, n_refined = self._refine(level, labels, n_labels, order)
                 if n_labels < n_refined < graph.n_nodes:
                     pieces, n_pieces, start = refined, n_refined, np.empty(n_refined, np.int32)
                     start[pieces] = labels
             steps.append(Step(level, bounds, order, pieces))
-            level = level.contract(pieces, n_pieces, self.runner)
+            level, depth = level.contract(pieces, n_pieces, self.runner), depth + 1
+        else:
+            rest = replace(self, runner=Runner()), level.limits, start, refine, depth
+            found, self.key = level.graph.run(partial(_finish_cycle, *rest), self.runner)
 
-    def _descend(self, first: Level, steps: list[Step], lowest: int) -> Outcome:
-        """Hand the communities down. Down to level ``lowest``, nodes on their borders move."""
-        if not steps:
-            return Outcome(first.graph.singletons(), [])
-        labels = steps[-1].parents
-        due = np.ones(len(labels), np.uint8)
-        for depth in reversed(range(len(steps) - 1)):
-            level, bounds, order, parents = steps[depth]
-            if depth < lowest:
-                labels = labels.take(parents)
-            else:
-                above = steps[depth + 1].level.graph
-                due = find_borders(above, labels, due).take(parents)
-                labels = self._move(level, bounds, order, labels.take(parents), due)
-        return Outcome(labels, [step.parents for step in steps])
+        lowest = 0 if refine else 1  # the last level on which nodes move
+        for step in reversed(steps):
+            depth -= 1
+            found = self._descend(step, found, is_last=depth <= lowest)
+        return found
+
+    def _descend(self, step: Step, above: Outcome | None, *, is_last: bool) -> Outcome:
+        """Hand the communities down a level, where the nodes on their borders move."""
+        level, bounds, order, parents = step
+        if above is None:
+            labels, due, path = parents, np.ones(len(parents), np.uint8), [parents]
+        else:
+            labels, path = above.labels.take(parents), [parents, *above.parents]
+            if above.borders is None:
+                return Outcome(labels, path)
+            due = above.borders.take(parents)
+            labels = self._move(level, bounds, order, labels, due)
+        return Outcome(labels, path, None if is_last else level.graph.borders(labels, due))
 
     def _move(
         self,
@@ -174,26 +199,63 @@ class Optimiser:
         bounds: Positions,
         order: Positions,
         start: Positions | None,
-        due: NDArray[np.uint8] | None,
+        due: Marks | None,
     ) -> Positions:
-        graph, rule = level.graph, PottsMover if self.cpm else ModularityMover
+        graph, mover = level.graph, PottsMover if self.cpm else ModularityMover
+        rule = partial(
+            mover, order=order, seed=self.key, resolution=self.resolution, limits=level.limits
+        )
+        # Blocks that move at once could overfill a community.
+        schedule = Schedule(bounds, self.key, simultaneous=level.max_size is None)
         labels = graph.singletons() if start is None else start
-        mover = rule(graph, labels, order, self.key, self.resolution, level)
-        sweeps = Sweeps(mover, bounds, self.key, self.runner, due)
+        sweeps = start_sweeps(graph, rule, labels, schedule, self.runner, due)
         return sweeps.until_quiet(least_gain=LEAST_FRESH_GAIN if due is None else LEAST_GAIN)
 
     def _refine(
         self, level: Level, labels: Positions, n_labels: int, order: Positions
     ) -> tuple[Positions, int]:
-        graph, runner = level.graph, self.runner
-        members, starts, arcs_before = group_by_label(graph, labels, n_labels, order)
-        places, pieces = places_of(members), np.empty_like(members)
+        graph = level.graph
         masses, price = graph.degrees, self.resolution / (graph.volume or 1)
         if self.cpm and level.sizes is not None:
             masses, price = level.sizes, self.resolution
-        blocks = split_groups(starts, arcs_before, runner)
-        workers = runner.workers(
-            lambda: Refiner(graph, members, starts, places, masses, price, self.key), len(blocks)
-        )
-        runner.map(lambda worker, block: worker.refine(*block, pieces), workers, blocks)
-        return number_by_first_node(pieces.take(places))
+        job = Refinement(labels, n_labels, order, masses, price, self.key)
+        return number_by_first_node(refine_communities(graph, job, self.runner))
+
+
+def _finish_cycle(
+    optimiser: Optimiser,
+    limits: Limits,
+    start: Positions | None,
+    refine: bool,
+    depth: int,
+    graph: Csr,
+    runner: Runner,
+) -> tuple[Outcome | None, int]:
+    """Go on with a cycle in the process that holds the graph. Return the stream's state too."""
+    optimiser = replace(optimiser, runner=runner)
+    return optimiser._cycle(Level(graph, *limits), start, refine, depth), optimiser.key
+
+
+class Refinement(NamedTuple):
+    """Communities, the order of the nodes, and the price of their masses in one piece."""
+
+    labels: Positions
+    n_labels: int
+    order: Positions
+    masses: Reals
+    price: float
+    seed: int
+
+
+@singledispatch
+def refine_communities(graph: Csr, job: Refinement, runner: Runner) -> Positions:
+    """Grow connected pieces inside each community, and return each node's piece."""
+    members, starts, arcs_before = group_by_label(graph, job.labels, job.n_labels, job.order)
+    places, pieces = places_of(members), np.empty_like(members)
+    blocks = split_groups(starts, arcs_before, runner)
+    workers = runner.workers(
+        lambda: Refiner(graph, members, starts, places, job.masses, job.price, job.seed),
+        len(blocks),
+    )
+    runner.map(lambda worker, block: worker.refine(*block, pieces), workers, blocks)
+    return pieces.take(places)

@@ -6,22 +6,25 @@ when the sub-round began; dealing anew for each sweep breaks oscillations.
 
 Each thread has its own copy of the labels. It makes a block's moves there, records them and undoes
 them, and applies the whole sub-round's record before its next block. So the inner loop is the same
-in both modes, and no thread reads what another writes.
+in both modes, and no thread reads what another writes. Dask's workers do the same.
 """
 
-from itertools import pairwise
-from typing import Any, Generic, TypeVar
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import singledispatch
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cdcore._csr import Csr
-from cdcore._kernels.moves import GAIN_UNIT, Mover
+from cdcore._kernels.moves import GAIN_UNIT, MajorityMover, Mover
 from cdcore._kernels.ordering import hash_blocks
 from cdcore._runner import MIN_TASK, Runner, cut_evenly
-from cdcore._types import Positions
+from cdcore._types import Marks, Positions
 
-Rule = TypeVar("Rule", bound=Mover)
+Rule: TypeAlias = Callable[[Csr, Positions], Mover]
+"""Makes a mover for a graph and its labels."""
 
 # Work is arcs plus nodes. Changing any of these constants changes results on large graphs.
 THRESHOLD = 1 << 19
@@ -33,17 +36,20 @@ BLOCKS_PER_CALL = 128  # in place, so that Ctrl-C is heard
 MAX_SWEEPS = 1000
 
 
-def work_of(graph: Csr) -> int:
-    """Return the work of visiting every node once."""
-    return len(graph.neighbors) + graph.n_nodes
+class Schedule(NamedTuple):
+    """The bounds of the blocks, the seed that deals them, and whether they may move at once."""
+
+    bounds: Positions
+    seed: int
+    simultaneous: bool = True
 
 
 def block_bounds(graph: Csr) -> Positions:
     """Return the first node of each block, and the number of nodes. A small graph is one block."""
-    if work_of(graph) < THRESHOLD:
+    if graph.work < THRESHOLD:
         return np.array((0, graph.n_nodes), np.int32)
     work_before = graph.offsets + np.arange(graph.n_nodes + 1)
-    return cut_evenly(work_before, work_of(graph) // BLOCK_WORK).astype(np.int32)
+    return cut_evenly(work_before, graph.work // BLOCK_WORK).astype(np.int32)
 
 
 def sub_rounds(n_blocks: int, seed: int, sweep: int) -> list[NDArray[np.intp]]:
@@ -52,66 +58,43 @@ def sub_rounds(n_blocks: int, seed: int, sweep: int) -> list[NDArray[np.intp]]:
     return [np.sort(deck[first::SUB_ROUNDS]) for first in range(min(SUB_ROUNDS, n_blocks))]
 
 
-class _Replica:
-    """One thread's labels, the moves that they have yet to see, and the nodes that it woke."""
-
-    def __init__(self, mover: Mover) -> None:
-        self.mover = mover
-        self.unseen: list[NDArray[Any]] = []
-        self.woken = np.zeros(len(mover.labels), np.uint8)
-
-    def catch_up(self) -> Mover:
-        for moves in self.unseen:
-            self.mover.apply(moves)
-        self.unseen.clear()
-        return self.mover
-
-
-class Sweeps(Generic[Rule]):
-    """Repeated sweeps of a mover's rule over its graph.
+class Sweeps(ABC):
+    """Repeated sweeps of a rule over a graph, and when they end.
 
     ``due`` flags the nodes that the next sweep visits: at first those given, for labels that have
-    mostly settled, or else all.
+    mostly settled, or else all. ``gain`` is that of the last sweep, under a null model.
     """
 
-    def __init__(
-        self,
-        mover: Rule,
-        bounds: Positions,
-        seed: int,
-        runner: Runner,
-        due: NDArray[np.uint8] | None = None,
-    ) -> None:
-        self.mover = mover
-        self._graph = mover.graph
-        self._bounds = bounds
-        self._seed = seed
-        self._runner = runner
-        self._replicas: list[_Replica] = []
-        self._ranges = [(0, self._graph.n_nodes)] if self._graph.n_nodes else []
-        if len(bounds) > 2:
-            self._ranges = list(pairwise([*bounds[:-1:BLOCKS_PER_CALL], bounds[-1]]))
-        self.count = self._gain = 0
+    def __init__(self, graph: Csr, schedule: Schedule, runner: Runner, due: Marks | None) -> None:
+        self._graph, self._runner = graph, runner
+        self._bounds, self._seed, simultaneous = schedule
+        self._is_dealt = simultaneous and len(self._bounds) > 2
         self._is_cold = due is None
-        self.due = np.empty(self._graph.n_nodes, np.uint8)
+        self.count = self.gain = 0
+        self.due = np.empty(graph.n_nodes, np.uint8)
         self.due[:] = True if due is None else due
 
     @property
+    @abstractmethod
     def labels(self) -> Positions:
         """The labels after the last sweep."""
-        return (self._replicas[0].catch_up() if self._replicas else self.mover).labels
+
+    @property
+    def doubtful(self) -> Marks:
+        """Flags for the labels that may have come apart."""
+        return np.ones(self._graph.n_nodes, np.uint8)
 
     def until_quiet(self, max_sweeps: int = MAX_SWEEPS, least_gain: float = 0) -> Positions:
         """Revisit the nodes with a changed neighbour until there are none; return the labels.
 
         Under a null model, a sweep that gains less than ``least_gain`` of the weight is the last.
         """
-        if not self.count and self._is_cold and len(self._bounds) > 2:
+        if not self.count and self._is_cold and self._is_dealt:
             # Nearly every node moves at first, and on a large graph each flag misses the cache.
             self._sweep(wake=False)
             self.due.fill(True)
         while self.count < max_sweeps and self._sweep(wake=True):
-            if self._gain < least_gain * GAIN_UNIT:
+            if self.gain < least_gain * GAIN_UNIT:
                 break
         return self.labels
 
@@ -139,45 +122,99 @@ class Sweeps(Generic[Rule]):
         return self.labels
 
     def _sweep(self, *, wake: bool) -> int:
-        if len(self._bounds) > 2 and self.count < MAX_DEALT_SWEEPS and self._much_is_due():
-            moved = self._sweep_in_sub_rounds(wake)
+        if self._is_dealt and self.count < MAX_DEALT_SWEEPS and self._much_is_due():
+            blocks = np.column_stack((self._bounds[:-1], self._bounds[1:]))
+            hands = [blocks[hand] for hand in sub_rounds(len(blocks), self._seed, self.count)]
+            moved = self._sweep_in_sub_rounds(hands, wake)
         else:
-            moved = self._sweep_in_place(wake)
-        self._gain, self.mover.gain = self.mover.gain, 0
-        for replica in self._replicas[1:]:
-            self._gain, replica.mover.gain = self._gain + replica.mover.gain, 0
+            moved = self._sweep_in_place(wake) if self._graph.n_nodes else 0
         self.count += 1
         self._runner.report("moving nodes", self.count)
         return moved
 
     def _much_is_due(self) -> bool:
         n_due = int(np.count_nonzero(self.due))
-        return n_due * work_of(self._graph) >= THRESHOLD * self._graph.n_nodes
+        return n_due * self._graph.work >= THRESHOLD * self._graph.n_nodes
+
+    @abstractmethod
+    def _sweep_in_place(self, wake: bool) -> int:
+        """Visit the blocks one after another, and return how many nodes moved."""
+
+    @abstractmethod
+    def _sweep_in_sub_rounds(self, hands: list[Positions], wake: bool) -> int:
+        """Visit each hand's (start, stop) blocks at once, and return how many nodes moved."""
+
+
+@singledispatch
+def start_sweeps(
+    graph: Csr,
+    rule: Rule,
+    labels: Positions,
+    schedule: Schedule,
+    runner: Runner,
+    due: Marks | None = None,
+) -> Sweeps:
+    """Prepare sweeps that run where the graph's edges are."""
+    return _ThreadSweeps(rule(graph, labels), schedule, runner, due)
+
+
+class _Replica:
+    """One thread's labels, the moves that they have yet to see, and the nodes that it woke."""
+
+    def __init__(self, mover: Mover) -> None:
+        self.mover = mover
+        self.unseen: list[NDArray[Any]] = []
+        self.woken = np.zeros(len(mover.labels), np.uint8)
+
+    def catch_up(self) -> Mover:
+        for moves in self.unseen:
+            self.mover.apply(moves)
+        self.unseen.clear()
+        return self.mover
+
+
+class _ThreadSweeps(Sweeps):
+    def __init__(self, mover: Mover, schedule: Schedule, runner: Runner, due: Marks | None) -> None:
+        super().__init__(mover.graph, schedule, runner, due)
+        self._mover = mover
+        self._replicas: list[_Replica] = []
+
+    @property
+    def labels(self) -> Positions:
+        return (self._replicas[0].catch_up() if self._replicas else self._mover).labels
+
+    @property
+    def doubtful(self) -> Marks:
+        return self._mover.deserted if isinstance(self._mover, MajorityMover) else super().doubtful
 
     def _sweep_in_place(self, wake: bool) -> int:
         if self._replicas:
             self._replicas[0].catch_up()
             self._replicas = []
-        moved = 0
-        for start, stop in self._ranges:
-            moved += self.mover.visit(start, stop, self.count, self.due, wake)
+        moved = self._mover.gain = 0
+        for first in range(0, len(self._bounds) - 1, BLOCKS_PER_CALL):
+            bounds = self._bounds[first : first + BLOCKS_PER_CALL + 1]
+            moved += self._mover.visit(bounds, self.count, self.due, wake)
+        self.gain = self._mover.gain
         return moved
 
-    def _sweep_in_sub_rounds(self, wake: bool) -> int:
-        blocks = np.column_stack((self._bounds[:-1], self._bounds[1:]))
+    def _sweep_in_sub_rounds(self, hands: list[Positions], wake: bool) -> int:
         if not self._replicas:
-            n_threads = min(self._runner.threads, -(-len(blocks) // SUB_ROUNDS))
-            copies = [self.mover.copy() for _ in range(n_threads - 1)]
-            self._replicas = [_Replica(mover) for mover in (self.mover, *copies)]
+            copies = [
+                self._mover.copy() for _ in range(min(self._runner.threads, len(hands[0])) - 1)
+            ]
+            self._replicas = [_Replica(mover) for mover in (self._mover, *copies)]
+        for replica in self._replicas:
+            replica.mover.gain = 0
 
         def propose(replica: _Replica, task: Positions) -> NDArray[Any]:
             woken = replica.woken if wake else None
             return replica.catch_up().propose(task, self.count, self.due, woken)
 
         moved = 0
-        for hand in sub_rounds(len(blocks), self._seed, self.count):
+        for hand in hands:
             n_tasks = max(len(self._replicas), len(hand) * BLOCK_WORK // MIN_TASK)
-            tasks = [blocks[hand[first::n_tasks]] for first in range(min(n_tasks, len(hand)))]
+            tasks = [hand[first::n_tasks].copy() for first in range(min(n_tasks, len(hand)))]
             logs = self._runner.map(propose, self._replicas, tasks)
             moved += sum(map(len, logs))
             for replica in self._replicas:
@@ -185,4 +222,5 @@ class Sweeps(Generic[Rule]):
                 if wake:
                     self.due |= replica.woken
                     replica.woken.fill(False)
+        self.gain = sum(replica.mover.gain for replica in self._replicas)
         return moved

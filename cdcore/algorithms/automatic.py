@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._csr import Csr
 from cdcore._inputs.edges import fold
-from cdcore._kernels.labels import crossing_edges, label_weights, number_by_first_node
+from cdcore._kernels.labels import crossing_edges, number_by_first_node
 from cdcore._options import Seed, check_seed
 from cdcore._runner import ProgressOption, Runner, with_threads
 from cdcore._types import Positions
@@ -84,7 +84,7 @@ def _fit_resolution(graph: Csr, labels: Positions) -> float | None:
     """Return the logarithmic mean of the planted model's two rates, if the inner one is higher."""
     if not graph.volume:
         return None
-    leaving, shares = label_weights(graph, labels, graph.n_nodes) / graph.volume
+    leaving, shares = graph.label_weights(labels, graph.n_nodes) / graph.volume
     between, expected_inside = float(leaving.sum()), float((shares * shares).sum())
     if not between or expected_inside >= 1 - between - 1e-9:
         return None

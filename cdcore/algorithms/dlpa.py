@@ -1,11 +1,15 @@
 """Neighbourhood-density label propagation."""
 
+from functools import partial
+
+from cdcore._csr import Csr
 from cdcore._kernels.labels import number_by_first_node
 from cdcore._kernels.moves import ModularityMover
 from cdcore._kernels.ordering import sort_blocks
 from cdcore._options import check_integer, check_real
 from cdcore._runner import ProgressOption, Runner
-from cdcore.algorithms._schedule import Sweeps, block_bounds
+from cdcore._types import Positions
+from cdcore.algorithms._schedule import Schedule, block_bounds, start_sweeps
 from cdcore.algorithms.greedy import merge_greedily
 from cdcore.algorithms.similarity import weigh_by_density
 from cdcore.graph import GraphLike, as_graph
@@ -59,22 +63,25 @@ def dlpa(
     with Runner(threads, progress) as runner:
         dense = weigh_by_density(graph._csr, runner)
         bounds = block_bounds(dense)
-        order = sort_blocks(bounds, dense.degrees)
+        rule = partial(ModularityMover, order=sort_blocks(bounds, dense.degrees), seed=None)
         labels = dense.singletons()
         quality = -float(((dense.degrees / (dense.volume or 1)) ** 2).sum())
 
         for round_ in range(MAX_ROUNDS):
-            sweeps = Sweeps(ModularityMover(dense, labels, order, None), bounds, 0, runner)
+            sweeps = start_sweeps(dense, rule, labels, Schedule(bounds, 0), runner)
             moved = sweeps.until_mostly_stable(max_sweeps, stable_ratio)
             if round_ and (moved == labels).all():
                 break  # so no merge can gain either
             labels, n_labels = number_by_first_node(moved)
 
-            communities = dense.contract(labels, n_labels, runner)
-            merged = merge_greedily(communities, runner)
+            before = quality
+            merged, quality = dense.contract(labels, n_labels, runner).run(_merge, runner)
             labels, _ = number_by_first_node(merged.take(labels))
-
-            quality, before = communities.modularity(merged), quality
             if quality - before < tolerance:
                 break
     return Partition._of(graph, labels)
+
+
+def _merge(communities: Csr, runner: Runner) -> tuple[Positions, float]:
+    merged = merge_greedily(communities, runner)
+    return merged, communities.modularity(merged)

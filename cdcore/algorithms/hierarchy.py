@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._csr import Csr
 from cdcore._inputs.parts import Parts
-from cdcore._types import Flags, Integers, Positions
+from cdcore._types import Integers, Positions
 from cdcore.algorithms.multilevel import Objective, leiden
 from cdcore.graph import Graph
 from cdcore.partition import LabelsLike
@@ -49,7 +49,7 @@ def split_until_small(
 
         # All large communities are split in one run, side by side.
         chosen = is_new & (np.bincount(labels)[labels] >= size)
-        rows, nodes = _insides(rows, labels, chosen), nodes[chosen]
+        rows, nodes = rows.subgraph(rows.singletons()[chosen], labels), nodes[chosen]
         parents = labels[chosen]
         if objective == "cpm":
             part = Graph(Parts(rows.offsets, rows.neighbors, rows.weights, rows.loops))
@@ -59,16 +59,6 @@ def split_until_small(
             labels = run(part, resolution * n_parts)
         is_new = np.bincount(labels)[labels] < np.bincount(parents)[parents]
     return levels
-
-
-def _insides(graph: Csr, labels: Positions, chosen: Flags) -> Csr:
-    """Return the graph of the chosen nodes, without the edges between communities."""
-    owners = np.repeat(np.where(chosen, labels, -1), np.diff(graph.offsets))
-    kept = np.flatnonzero(owners == labels.take(graph.neighbors))
-    offsets = np.append(kept.searchsorted(graph.offsets[:-1][chosen]), len(kept))
-    neighbors = (chosen.cumsum(dtype=np.int32) - np.int32(1)).take(graph.neighbors.take(kept))
-    weights = None if graph.weights is None else graph.weights.take(kept)
-    return Csr(offsets, neighbors, weights, None if graph.loops is None else graph.loops[chosen])
 
 
 def _with_equal_volumes(graph: Csr, parts: Positions) -> tuple[Graph, int]:

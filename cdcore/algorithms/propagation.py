@@ -6,18 +6,26 @@ best; other ties are broken at random. A sweep costs O(edges).
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
 from cdcore._csr import Csr
 from cdcore._kernels.labels import labels_after, number_by_first_node
-from cdcore._kernels.moves import AttenuationMover, MajorityMover, ModularityMover
+from cdcore._kernels.moves import AttenuationMover, MajorityMover, ModularityMover, Mover
 from cdcore._kernels.ordering import shuffle_blocks
 from cdcore._kernels.pairing import best_pairs
 from cdcore._options import Seed, check_integer, check_real, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions, Reals
-from cdcore.algorithms._schedule import THRESHOLD, Rule, Sweeps, block_bounds, work_of
+from cdcore.algorithms._schedule import (
+    THRESHOLD,
+    Rule,
+    Schedule,
+    Sweeps,
+    block_bounds,
+    start_sweeps,
+)
 from cdcore.algorithms.similarity import weigh_by_similarity
 from cdcore.graph import GraphLike, as_graph
 from cdcore.partition import Partition
@@ -49,7 +57,7 @@ def lpa(
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         sweeps = _sweeps(MajorityMover, graph._csr, check_seed(seed), runner)
-        labels = graph._csr.split_disconnected(sweeps.until_quiet(), sweeps.mover.deserted, runner)
+        labels = graph._csr.split_disconnected(sweeps.until_quiet(), sweeps.doubtful, runner)
     return Partition._of(graph, labels)
 
 
@@ -105,16 +113,14 @@ def lpam_plus(
     """
     graph = as_graph(graph, threads)
     csr, key = graph._csr, check_seed(seed)
-    bounds = block_bounds(csr)
-    order = shuffle_blocks(bounds, csr.offsets, key)
+    rule, schedule = _shuffled(ModularityMover, csr, key)
     with Runner(threads, progress) as runner:
         labels = _lpam(csr, key, runner)
         for _ in range(csr.n_nodes):  # each round leaves fewer communities
             merged = _merge_pairs(csr, labels, runner)
             if merged is None:
                 break
-            mover = ModularityMover(csr, merged, order, key)
-            labels = Sweeps(mover, bounds, key, runner).until_stable()
+            labels = start_sweeps(csr, rule, merged, schedule, runner).until_stable()
     return Partition._of(graph, labels)
 
 
@@ -158,9 +164,8 @@ def lhlc(
     graph = as_graph(graph, threads)
     influence = _relative_powers(graph._csr, preference)
     with Runner(threads, progress) as runner:
-        sweeps = _sweeps(
-            AttenuationMover, graph._csr, check_seed(seed), runner, influence, attenuation
-        )
+        mover = partial(AttenuationMover, influence=influence, attenuation=attenuation)
+        sweeps = _sweeps(mover, graph._csr, check_seed(seed), runner)
         return Partition._of(graph, sweeps.until_quiet(max_sweeps))
 
 
@@ -198,13 +203,17 @@ def mlpa(
         return Partition._of(graph, sweeps.until_mostly_stable(max_sweeps, stable_ratio))
 
 
-def _sweeps(
-    rule: Callable[..., Rule], graph: Csr, seed: int, runner: Runner, *options: object
-) -> Sweeps[Rule]:
-    """Prepare sweeps of a rule from singletons, in a random order."""
+def _shuffled(mover: Callable[..., Mover], graph: Csr, seed: int) -> tuple[Rule, Schedule]:
+    """Let a kind of mover visit the nodes in a random order."""
     bounds = block_bounds(graph)
     order = shuffle_blocks(bounds, graph.offsets, seed)
-    return Sweeps(rule(graph, graph.singletons(), order, seed, *options), bounds, seed, runner)
+    return partial(mover, order=order, seed=seed), Schedule(bounds, seed)
+
+
+def _sweeps(mover: Callable[..., Mover], graph: Csr, seed: int, runner: Runner) -> Sweeps:
+    """Prepare sweeps from singletons."""
+    rule, schedule = _shuffled(mover, graph, seed)
+    return start_sweeps(graph, rule, graph.singletons(), schedule, runner)
 
 
 def _lpam(graph: Csr, seed: int, runner: Runner) -> Positions:
@@ -221,11 +230,11 @@ def _merge_pairs(graph: Csr, labels: Positions, runner: Runner) -> Positions | N
     """
     labels, n_labels = number_by_first_node(labels)
     communities = graph.contract(labels, n_labels, runner)
-    merged, budget = communities.singletons(), work_of(graph) - THRESHOLD
+    merged, budget = communities.singletons(), graph.work - THRESHOLD
     while len(pairs := best_pairs(communities)):
         step, n_left = number_by_first_node(labels_after(pairs, communities.n_nodes))
         merged = step.take(merged)
-        budget -= work_of(communities)
+        budget -= communities.work
         if budget <= 0:
             break
         communities = communities.contract(step, n_left, runner)

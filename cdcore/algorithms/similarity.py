@@ -1,13 +1,14 @@
 """How much the neighbourhoods of an edge's two ends overlap."""
 
 from collections.abc import Callable
+from functools import partial, singledispatch
 
 import numpy as np
 
 from cdcore._csr import Csr
 from cdcore._kernels.overlap import Overlap, closed_rows
 from cdcore._runner import ProgressOption, Runner
-from cdcore._types import Reals
+from cdcore._types import Range, Reals
 from cdcore.graph import GraphLike, as_graph
 
 
@@ -32,7 +33,7 @@ def structural_similarity(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        return graph._for_each_edge(_Overlaps(graph._csr, runner).similarities, 1.0)
+        return graph._for_each_edge(Overlaps(graph._csr, runner).similarities, 1.0)
 
 
 def neighborhood_density(
@@ -55,7 +56,7 @@ def neighborhood_density(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        densities = _Overlaps(graph._csr, runner).densities()
+        densities = Overlaps(graph._csr, runner).densities()
     if graph._csr.weights is not None:
         densities /= graph._csr.weights  # the kernels' weights may have been rescaled
     return graph._for_each_edge(densities, 0.0) * graph.edge_weights()
@@ -64,38 +65,45 @@ def neighborhood_density(
 def weigh_by_similarity(graph: Csr, runner: Runner) -> Csr:
     """Return the graph with structural similarities as its weights."""
     loops = None if graph.loops is None else np.sign(graph.loops)
-    return graph.with_weights(_Overlaps(graph, runner).similarities, loops)
+    return graph.with_weights(Overlaps(graph, runner).similarities, loops)
 
 
+@singledispatch
 def weigh_by_density(graph: Csr, runner: Runner) -> Csr:
     """Return the graph with neighbourhood densities as its weights."""
-    return graph.with_weights(_Overlaps(graph, runner).densities())
+    return graph.with_weights(Overlaps(graph, runner).densities())
 
 
-class _Overlaps:
-    """The similarity of each arc, and the means to go on to densities."""
+class Overlaps:
+    """The similarity of each arc, and the means to go on to densities.
 
-    def __init__(self, graph: Csr, runner: Runner) -> None:
-        n_arcs = len(graph.neighbors)
-        self.similarities, twins = np.empty(n_arcs), np.empty(n_arcs, np.int32)
+    With ``sides``, a list of two ranges of nodes, only the edges between them get values.
+    """
+
+    def __init__(self, graph: Csr, runner: Runner, sides: list[Range] | None = None) -> None:
+        self.similarities, twins = np.empty(graph.n_arcs), np.empty(graph.n_arcs, np.int32)
+        self._runner = runner
 
         # A node reads only rows that are no longer than its own, and none of them twice.
         work = np.zeros(graph.n_nodes + 1, np.int64)
-        np.minimum((graph.offsets[1:] - graph.offsets[:-1]) ** 2, n_arcs, out=work[1:])
-        self._blocks = runner.split(work.cumsum())
-        self._workers = runner.workers(
-            lambda: Overlap(graph, twins, self.similarities), len(self._blocks)
-        )
-        self._runner = runner
+        np.minimum((graph.offsets[1:] - graph.offsets[:-1]) ** 2, graph.n_arcs, out=work[1:])
+        work.cumsum(out=work)
+        self._passes = []
+        one, other = sides or [(0, graph.n_nodes)] * 2
+        for (low, high), partners in {one: other, other: one}.items():
+            blocks = [(low + a, low + b) for a, b in runner.split(work[low : high + 1] - work[low])]
+            make = partial(Overlap, graph, twins, self.similarities, partners)
+            self._passes.append((runner.workers(make, len(blocks)), blocks))
 
         closed = closed_rows(graph)
         self._run("similarity", lambda worker, block: worker.similarity(*block, closed))
 
     def densities(self) -> Reals:
+        """Return the density of each arc, from the `similarities` as they now stand."""
         values = np.empty_like(self.similarities)
         self._run("density", lambda worker, block: worker.density(*block, values))
         return values
 
-    def _run(self, stage: str, kernel: Callable[[Overlap, tuple[int, int]], None]) -> None:
-        if len(self.similarities):
-            self._runner.map(kernel, self._workers, self._blocks, stage)
+    def _run(self, stage: str, kernel: Callable[[Overlap, Range], None]) -> None:
+        for workers, blocks in self._passes if len(self.similarities) else ():
+            self._runner.map(kernel, workers, blocks, stage)

@@ -5,7 +5,7 @@ import numpy as np
 from cdcore._inputs.parts import check_weights
 from cdcore._kernels.fields import Fields
 from cdcore._types import Flags, Integers, Names, Positions, Reals
-from cdcore.io._text import LineError, quote, to_names
+from cdcore.io._text import LineError, OpenQuoteError, quote, to_names
 
 
 class Rows:
@@ -15,7 +15,7 @@ class Rows:
         self.fields = Fields(text.encode(), separator.strip(" ").encode(), comments.encode())
         if self.fields.open_quote:
             line = lines_before + self.fields.open_quote
-            raise LineError(line, "a quote is not closed at the end of its field")
+            raise OpenQuoteError(line, "a quote is not closed at the end of its field")
         self.starts, self.lines = self.fields.row_starts[:-1], self.fields.lines
         self.widths = np.diff(self.fields.row_starts)
         if lines_before:

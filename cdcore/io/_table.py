@@ -1,7 +1,8 @@
 """Reading the columns of a text table, as people save them."""
 
 import re
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -17,7 +18,7 @@ from cdcore.io._layout import (
     find_separator,
 )
 from cdcore.io._rows import Rows
-from cdcore.io._text import LINE_END, LineError, quote, to_names
+from cdcore.io._text import LINE_END, HeaderError, LineError, quote, to_names
 
 WHOLE_NUMBER = re.compile(r"-?\d+(\.0+)?")
 GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")  # a thousand, or one and a fraction
@@ -74,7 +75,8 @@ class Table(Rows):
             if "" in texts:
                 raise LineError(self.lines[texts.index("") % len(self)], "a field is empty")
             self._check_comments(texts)
-            self._check_spellings(texts)
+            for index, cause in islice(double_spellings(texts), 1):
+                raise LineError(self.lines[index % len(self)], cause)
             values = to_names(texts)
         return np.split(values, len(columns))
 
@@ -129,7 +131,7 @@ class Table(Rows):
                 return False
         if any(numeric):
             return True
-        raise LineError(
+        raise HeaderError(
             self.lines[first],
             f"{quote(row)} could be a header or data; pass header=True or header=False",
         )
@@ -150,18 +152,6 @@ class Table(Rows):
                 "decimal=',' for decimals, or remove it",
             )
 
-    def _check_spellings(self, names: list[str]) -> None:
-        """Refuse whole numbers spelt both ``1`` and ``1.0``, as when one column became floats."""
-        if not all(map(WHOLE_NUMBER.fullmatch, names)):
-            return
-        distinct = set(names)
-        for index, name in enumerate(names):
-            if "." in name and (whole := name.partition(".")[0]) in distinct:
-                raise LineError(
-                    self.lines[index % len(self)],
-                    f"{quote(name)} and {quote(whole)} both occur; spell each name one way",
-                )
-
     def _check_comments(self, names: list[str]) -> None:
         """Refuse to drop, unasked, a row like ``#python,#cython`` from a table of names."""
         if self._layout.comments is not None:
@@ -178,3 +168,12 @@ class Table(Rows):
                         f"{quote(line)} could be a comment or data; pass comments='#%' to skip "
                         "such lines or comments='' to read them",
                     )
+
+
+def double_spellings(names: list[str]) -> Iterator[tuple[int, str]]:
+    """Find whole numbers spelt both ``1`` and ``1.0``, as when one column became floats."""
+    if all(map(WHOLE_NUMBER.fullmatch, names)):
+        distinct = set(names)
+        for index, name in enumerate(names):
+            if "." in name and (whole := name.partition(".")[0]) in distinct:
+                yield index, f"{quote(name)} and {quote(whole)} both occur; spell each name one way"

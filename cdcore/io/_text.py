@@ -26,8 +26,16 @@ class LineError(ValueError):
         super().__init__(f"line {line}: {cause}")
 
 
+class OpenQuoteError(LineError):
+    """A quoted field that does not end."""
+
+
+class HeaderError(LineError):
+    """A first row that could be a header or data."""
+
+
 @contextmanager
-def naming_errors(path: Path) -> Iterator[None]:
+def naming_errors(path: Path | str) -> Iterator[None]:
     """Put the file's name in front of any complaint about its content."""
     try:
         yield
@@ -64,10 +72,18 @@ def import_extra(name: str, purpose: str) -> Any:
 
 def read_bytes(path: Path) -> bytes:
     """Return the content of a file or, for ``-``, of standard input, without any gzip."""
-    data = sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes()
+    return unzipped(path, sys.stdin.buffer.read() if path == STANDARD_INPUT else path.read_bytes())
+
+
+def is_gzip(path: Path, beginning: bytes) -> bool:
+    """Recognise gzip by a file's name or its first bytes."""
+    return path.suffix.lower() == ".gz" or beginning.startswith(b"\x1f\x8b")
+
+
+def unzipped(path: Path, data: bytes) -> bytes:
+    """Return a file's content without any gzip."""
     try:
-        is_gzip = path.suffix.lower() == ".gz" or data.startswith(b"\x1f\x8b")
-        return gzip.decompress(data) if is_gzip else data
+        return gzip.decompress(data) if is_gzip(path, data) else data
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise ValueError(f"cannot decompress it: {error}") from None
 

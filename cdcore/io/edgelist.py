@@ -1,10 +1,20 @@
 """Edge lists: a row for each edge, with its two ends and perhaps a weight."""
 
 import re
+from typing import Any, NamedTuple
 
-from cdcore._inputs.columns import choose_columns, describe_columns, is_matrix, named_ends, plain
+from cdcore._inputs.columns import (
+    Columns,
+    choose_columns,
+    describe_columns,
+    is_matrix,
+    named_ends,
+    plain,
+)
 from cdcore._inputs.edges import from_arrays
+from cdcore._inputs.names import as_names
 from cdcore._inputs.parts import Parts, check_weight_name, check_weights
+from cdcore._types import Integers, Names, Reals
 from cdcore.io._layout import NUMBER
 from cdcore.io._options import Options
 from cdcore.io._table import Table
@@ -15,9 +25,28 @@ from cdcore.io.grid import resembles_matrix
 ATTRIBUTES = re.compile(r"\{(?:'[^\r\n]*)?\}[ \t]*(?=[\r\n]|\Z)")
 
 
+class EdgeRows(NamedTuple):
+    """The ends and any weights in a table, the columns that they came from, and their lines."""
+
+    source: Names
+    target: Names
+    weights: Reals | None
+    header: list[str] | None
+    columns: Columns
+    facts: dict[str, Any]
+    lines: Integers
+
+
 def parse_edge_list(text: str, options: Options) -> Parts:
     """Return the graph in the text of an edge list."""
-    weight, repeats, ends = options.weight, options.repeats, (options.source, options.target)
+    rows = read_rows(text, options)
+    parts = from_arrays(rows.source, rows.target, rows.weights, None, options.repeats)
+    return parts._replace(**rows.facts)
+
+
+def read_rows(text: str, options: Options) -> EdgeRows:
+    """Return the edges in a text, as they are listed."""
+    weight, ends = options.weight, (options.source, options.target)
     if ATTRIBUTES.search(text, 0, 10_000):
         text, weight = _extract_attribute(text, weight), weight and "weight"
     asked = {plain(end) for end in ends if isinstance(end, str) and not end.isdecimal()}
@@ -27,7 +56,8 @@ def parse_edge_list(text: str, options: Options) -> Parts:
 
     table = Table(text, options.layout, is_header)
     if not len(table):
-        return from_arrays([], [], None, None, repeats)
+        nothing = as_names([])
+        return EdgeRows(nothing, nothing, None, table.header, Columns(0, 1, None), {}, table.lines)
     _refuse_other_shapes(table, ends == (None, None))
 
     def is_numeric(column: int) -> bool:
@@ -45,8 +75,8 @@ def parse_edge_list(text: str, options: Options) -> Parts:
             lambda i: f"line {table.lines[i]}: edge {table.row(i)[source], table.row(i)[target]}",
         )
     sources, targets = table.names(source, target)
-    parts = from_arrays(sources, targets, weights, None, repeats)
-    return parts._replace(**describe_columns(header, chosen))
+    facts = describe_columns(header, chosen)
+    return EdgeRows(sources, targets, weights, table.header, chosen, facts, table.lines)
 
 
 def _refuse_other_shapes(table: Table, is_guess: bool) -> None:

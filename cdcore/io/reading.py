@@ -28,6 +28,7 @@ class Format(NamedTuple):
     is_text: bool = True
 
 
+BEGINNING = 20_000  # bytes that tell a format
 COMMENTS = rb"(?:\s*+[%#][^\r\n]*+)*+\s*+"
 XML = rb"(?s)\s*+(?:<[?!].*?>\s*+)*+<(?:\w+:)?"
 FORMATS = {
@@ -129,7 +130,7 @@ def _parse(path: Path, name: str | None, options: Options) -> Parts:
     data = read_bytes(path)
     has_columns = (options.source, options.target) != (None, None)
     may_be_matrix = name is None and not has_columns and options.layout.header is not False
-    name = name or _recognise(path, data[:20_000], options.encoding)
+    name = name or recognise(path, data[:BEGINNING], options.encoding)
     chosen = FORMATS[name]
     if has_columns and name not in ("edgelist", "parquet"):
         raise ValueError(f"it is {chosen.title}, which has no columns to choose from")
@@ -143,7 +144,8 @@ def _parse(path: Path, name: str | None, options: Options) -> Parts:
     return parts._replace(origin=", ".join(filter(None, (chosen.title, parts.origin))))
 
 
-def _recognise(path: Path, beginning: bytes, encoding: str) -> str:
+def recognise(path: Path, beginning: bytes, encoding: str) -> str:
+    """Name a file's format by its suffix or its first bytes."""
     suffix = suffix_of(path)
     for name, each in FORMATS.items():
         if suffix in each.suffixes.split():

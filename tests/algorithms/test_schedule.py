@@ -1,10 +1,12 @@
+from functools import partial
+
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from cdcore._kernels.moves import ModularityMover
 from cdcore._runner import Runner
-from cdcore.algorithms._schedule import Sweeps, block_bounds, sub_rounds
+from cdcore.algorithms._schedule import Schedule, block_bounds, start_sweeps, sub_rounds
 from tests.graphs import graphs
 from tests.reference.basics import adjacency, move_scores
 
@@ -18,9 +20,10 @@ def test_each_sweep_deals_every_block_once_and_anew():
 @given(graph=graphs(), resolution=st.sampled_from([0, 0.3, 5, 1e6]))
 def test_local_moving_ends_where_no_move_gains_at_any_resolution(schedule, graph, resolution):
     csr = graph._csr
-    mover = ModularityMover(csr, csr.singletons() // 3, csr.singletons(), 0, resolution)
+    rule = partial(ModularityMover, order=csr.singletons(), seed=0, resolution=resolution)
     with Runner(3) as runner:
-        labels = Sweeps(mover, block_bounds(csr), 0, runner).until_stable()
+        start, blocks = csr.singletons() // 3, Schedule(block_bounds(csr), 0)
+        labels = start_sweeps(csr, rule, start, blocks, runner).until_stable()
     for node in range(graph.n_nodes):
         scores = move_scores(adjacency(graph), labels, node, resolution)
         assert scores[labels[node]] >= max(scores.values()) - 1e-8 * max(resolution, 1)

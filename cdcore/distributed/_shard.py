@@ -1,0 +1,79 @@
+"""Some rows of a graph: what one worker holds, or sends to another."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from cdcore._csr import Csr
+from cdcore._kernels.shards import take_rows
+from cdcore._types import Integers, Positions, Reals
+
+
+class Shard(Csr):
+    """Row ``i`` belongs to ``nodes[i]``, and its neighbours are positions in the whole graph.
+
+    Self-loops are not here: like all that has one entry for each node, they stay with the caller.
+    """
+
+    __slots__ = ("nodes",)
+
+    def __init__(
+        self, nodes: Positions, offsets: Integers, neighbors: Positions, weights: Reals | None
+    ) -> None:
+        super().__init__(offsets, neighbors, weights, None)
+        self.nodes = nodes
+
+    @classmethod
+    def of(cls, graph: Csr, nodes: Positions) -> Shard:
+        """Copy the rows of some nodes out of a graph."""
+        return cls(nodes, *take_rows(graph, nodes))
+
+    @property
+    def lengths(self) -> Positions:
+        """The number of arcs in each row."""
+        return np.diff(self.offsets).astype(np.int32)
+
+    def take(self, rows: Positions) -> Shard:
+        """Return some of the rows."""
+        return Shard(self.nodes.take(rows), *take_rows(self, rows))
+
+    def between(self, low: int, high: int) -> Shard:
+        """Return the rows of a range of nodes, as views. The nodes must ascend."""
+        first, last = self.nodes.searchsorted(np.array((low, high), np.int32))
+        arcs = slice(self.offsets[first], self.offsets[last])
+        offsets = self.offsets[first : last + 1] - self.offsets[first]
+        weights = None if self.weights is None else self.weights[arcs]
+        return Shard(self.nodes[first:last], offsets, self.neighbors[arcs], weights)
+
+    def reweighted(self, weights: Reals | None) -> Shard:
+        """Return the same rows with other weights."""
+        return Shard(self.nodes, self.offsets, self.neighbors, weights)
+
+    def as_graph(self, n_nodes: int, degrees: Reals | None = None) -> Csr:
+        """Return the whole graph with all other rows empty, for the kernels. Nodes must ascend."""
+        offsets = np.zeros(n_nodes + 1, np.int64)
+        offsets[1:][self.nodes] = self.lengths
+        degrees = np.zeros(n_nodes) if degrees is None else degrees
+        return Csr(offsets.cumsum(out=offsets), self.neighbors, self.weights, None, degrees)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Shard, (self.nodes, self.offsets, self.neighbors, self.weights)
+
+    def __sizeof__(self) -> int:
+        arrays = self.nodes, self.offsets, self.neighbors, self.weights, self.degrees
+        return sum(each.nbytes for each in arrays if each is not None)
+
+
+def stack(*shards: Shard) -> Shard:
+    """Return the rows of several shards, one after another."""
+    if len(shards) == 1:
+        return shards[0]
+    weights = [each.weights for each in shards if each.weights is not None]
+    return Shard(
+        np.concatenate([each.nodes for each in shards]),
+        np.concatenate([[0], *(each.lengths for each in shards)]).cumsum(dtype=np.int64),
+        np.concatenate([each.neighbors for each in shards]),
+        np.concatenate(weights) if weights else None,
+    )

@@ -1,0 +1,249 @@
+"""A graph whose arcs are on a cluster, and the steps of `Csr` as tasks on its shards."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import Any, NamedTuple, NoReturn
+
+import numpy as np
+from dask.task_spec import TaskRef
+from dask.utils import format_bytes
+
+from cdcore._csr import Csr
+from cdcore._kernels.contraction import Contractor, group_by_label
+from cdcore._kernels.shards import link_pieces
+from cdcore._runner import Result, Runner, cut_evenly
+from cdcore._types import Integers, Marks, Positions, Range, Reals
+from cdcore.algorithms._schedule import block_bounds
+from cdcore.distributed._cluster import Cluster
+from cdcore.distributed._shard import Shard, stack
+
+# Sums are rounded by shard, so the cuts depend on the graph alone, never on the cluster.
+SHARD_WORK = 1 << 24  # also the largest contracted graph that goes to one worker
+MIN_SHARDS, MAX_SHARDS = 4, 256
+BYTES_PER_ARC = 32  # of a contracted graph, while one worker joins its shards or merges its nodes
+
+
+def count_shards(n_arcs: int, n_nodes: int) -> int:
+    """Return how many shards a graph gets. A task on one passes over all the nodes too."""
+    work = n_arcs + n_nodes
+    return max(MIN_SHARDS, min(work // SHARD_WORK, 2 * work // (n_nodes + 1), MAX_SHARDS))
+
+
+def ranges_of(work: Integers, n_parts: int) -> list[Range]:
+    """Cut items into at most so many ranges of similar work."""
+    return list(pairwise(cut_evenly(np.append(0, work.cumsum()), n_parts).tolist())) or [(0, 0)]
+
+
+class Placed(NamedTuple):
+    """A shard on the cluster, and the range of its nodes."""
+
+    shard: TaskRef
+    low: int
+    high: int
+
+
+class Sharded(Csr):
+    """The arrays with an entry for each node are here, and the arcs in ``parts`` on the workers.
+
+    Each part has whole blocks of the schedule, and its place in the list is its home.
+    """
+
+    __slots__ = ("cluster", "parts")
+
+    def __init__(
+        self,
+        cluster: Cluster,
+        parts: list[Placed],
+        offsets: Integers,
+        loops: Reals | None,
+        degrees: Reals,
+    ) -> None:
+        self.cluster, self.parts = cluster, parts
+        self.offsets, self.loops, self.degrees = offsets, loops, degrees
+        self.n_nodes, self.volume = len(degrees), float(degrees.sum())
+
+    def refuse(self: object) -> NoReturn:
+        """Stop a step that needs all the arcs at hand."""
+        raise TypeError(
+            "the edges of this graph are on a Dask cluster, where only the methods in "
+            "cdcore.distributed run"
+        )
+
+    neighbors = weights = property(refuse)
+
+    @property
+    def is_on_one_worker(self) -> bool:  # type: ignore[override]
+        """Whether there is only one shard."""
+        return len(self.parts) == 1
+
+    def on(self, cluster: Cluster) -> Sharded:
+        """Return the same graph for another call."""
+        return Sharded(cluster, self.parts, self.offsets, self.loops, self.degrees)
+
+    def each(self, function: Callable[..., Any], *arguments: Any) -> list[TaskRef]:
+        """Plan a task for each shard, which is its first argument."""
+        return [
+            self.cluster.plan(function, part.shard, *arguments, home=home)
+            for home, part in enumerate(self.parts)
+        ]
+
+    def settled(self, n_shards: int) -> Sharded:
+        """Move the cuts between the parts to the bounds of blocks, and keep the parts in memory."""
+        cluster, bounds = self.cluster, block_bounds(self)
+        cuts = bounds[cut_evenly(self.offsets[bounds] + bounds, n_shards)].tolist()
+        ranges, shards = list(pairwise(cuts)), []
+        for home, (low, high) in enumerate(ranges):
+            pieces = [
+                cluster.plan(Shard.between, part.shard, low, high, home=source)
+                for source, part in enumerate(self.parts)
+                if (part.low < high and low < part.high) or not high
+            ]
+            shards.append(cluster.plan(stack, *pieces, home=home))
+        parts = [Placed(x, *nodes) for x, nodes in zip(cluster.start(shards), ranges, strict=True)]
+        return Sharded(cluster, parts, self.offsets, self.loops, self.degrees)
+
+    def run(self, call: Callable[[Csr, Runner], Result], runner: Runner) -> Result:
+        """Make a call on one worker, which gets all the shards."""
+        self._check_room()
+        runner.report("finishing on one worker", 0, 1)
+        shards = [part.shard for part in self.parts]
+        task = self.cluster.plan(_run_whole, call, self.loops, self.degrees, *shards, home=0)
+        result: Result = self.cluster.fetch([task])[0]
+        return result
+
+    def label_weights(self, labels: Positions, n_labels: int) -> Reals:
+        """Return two rows: the weight that leaves each label, and its summed degree."""
+        tasks = self.each(_leaving_weights, self.cluster.share(labels), n_labels)
+        present, leaving = map(np.concatenate, zip(*self.cluster.fetch(tasks), strict=True))
+        sums = np.bincount(present, leaving, n_labels), np.bincount(labels, self.degrees, n_labels)
+        return np.array(sums, np.float64)
+
+    def borders(self, labels: Positions, candidates: Marks) -> Marks:
+        """Flag the candidates that have a neighbour with another label."""
+        tasks = self.each(_borders, self.cluster.share(labels), self.cluster.share(candidates))
+        return np.concatenate(self.cluster.fetch(tasks))
+
+    def split_disconnected(self, labels: Positions, doubtful: Marks, runner: Runner) -> Positions:
+        """Label each connected piece of a label by its first node."""
+        cluster, shared = self.cluster, self.cluster.share(labels)
+        # Each worker carries one array of pieces through all its shards.
+        found: dict[str, TaskRef] = {}
+        for home, worker in enumerate(cluster.addresses(range(len(self.parts)))):
+            shard = self.parts[home].shard
+            found[worker] = cluster.plan(_link, shard, shared, found.get(worker), home=home)
+        pieces = list(found.values())
+        while len(pieces) > 1:
+            pieces = [*pieces[2:], cluster.plan(_link_both, shared, *pieces[:2])]
+        result: Positions = cluster.fetch(pieces)[0]
+        return result
+
+    def contract(self, labels: Positions, n_labels: int, runner: Runner) -> Sharded:
+        """Contract each shard, and add up the rows of each range of labels at one home."""
+        cluster = self.cluster
+        runner.report("contracting", 0, 1)
+        partials = cluster.start(self.each(_contract_shard, cluster.share(labels), n_labels))
+        sizes = cluster.fetch([cluster.plan(_sizes, each) for each in partials])
+        nodes, lengths = map(np.concatenate, zip(*sizes, strict=True))
+        work = 1 + np.bincount(nodes, lengths, n_labels).astype(np.int64)
+
+        ranges = ranges_of(work, _count_contracted(int(work.sum()), n_labels))
+        shards = []
+        for home, (low, high) in enumerate(ranges):
+            pieces = [
+                cluster.plan(Shard.between, each, low, high, home=source)
+                for source, each in enumerate(partials)
+            ]
+            shards.append(cluster.plan(_add_up, n_labels, *pieces, home=home))
+        parts = [Placed(x, *nodes) for x, nodes in zip(cluster.start(shards), ranges, strict=True)]
+        del partials
+
+        offsets, leaving = measure(cluster, parts)
+        degrees = np.bincount(labels, self.degrees, n_labels).astype(np.float64)
+        graph = Sharded(cluster, parts, offsets, np.maximum((degrees - leaving) / 2, 0), degrees)
+        if graph.is_on_one_worker:
+            return graph
+        return graph.settled(_count_contracted(graph.work, n_labels))
+
+    def _check_room(self) -> None:
+        """Dask would let a graph that is too large end one worker after another."""
+        (address,) = self.cluster.addresses([0])
+        worker = self.cluster.client.scheduler_info(n_workers=-1)["workers"].get(address, {})
+        need, limit = BYTES_PER_ARC * self.n_arcs, worker.get("memory_limit")
+        if limit and need > limit:
+            raise MemoryError(
+                f"one worker must hold {self.n_arcs // 2:,} edges between communities, which takes "
+                f"{format_bytes(need)}, but its memory limit is {format_bytes(limit)}"
+            )
+
+
+def measure(cluster: Cluster, parts: Sequence[Placed]) -> tuple[Integers, Reals]:
+    """Return the offsets of the whole graph's rows, and the weight in each."""
+    tasks = [cluster.plan(_measure, part.shard, home=home) for home, part in enumerate(parts)]
+    lengths, sums = zip(*cluster.fetch(tasks), strict=True)
+    return np.concatenate([[0], *lengths]).cumsum(dtype=np.int64), np.concatenate(sums)
+
+
+def _count_contracted(work: int, n_nodes: int) -> int:
+    return 1 if work <= SHARD_WORK else count_shards(work - n_nodes, n_nodes)
+
+
+# What follows runs on the workers.
+
+
+def _measure(shard: Shard) -> tuple[Positions, Reals]:
+    return shard.lengths, shard.degrees
+
+
+def _sizes(shard: Shard) -> tuple[Positions, Positions]:
+    return shard.nodes, shard.lengths
+
+
+def _run_whole(
+    call: Callable[[Csr, Runner], Result], loops: Reals | None, degrees: Reals, *shards: Shard
+) -> Result:
+    rows = stack(*shards)
+    with Runner() as runner:
+        return call(Csr(rows.offsets, rows.neighbors, rows.weights, loops, degrees), runner)
+
+
+def _leaving_weights(shard: Shard, labels: Positions, n_labels: int) -> tuple[Integers, Reals]:
+    leaving = shard.as_graph(len(labels)).label_weights(labels, n_labels)[0]
+    present = np.flatnonzero(leaving)
+    return present, leaving[present]
+
+
+def _borders(shard: Shard, labels: Positions, candidates: Marks) -> Marks:
+    return shard.as_graph(len(labels)).borders(labels, candidates).take(shard.nodes)
+
+
+def _link(shard: Shard, labels: Positions, before: Positions | None) -> Positions:
+    pieces = np.arange(len(labels), dtype=np.int32) if before is None else before.copy()
+    link_pieces(shard, shard.nodes, labels, pieces)
+    return pieces
+
+
+def _link_both(labels: Positions, one: Positions, other: Positions) -> Positions:
+    """Pieces are a graph too, with an arc from each node to the first of its piece."""
+    nodes = np.arange(len(one), dtype=np.int32)
+    return _link(Shard(nodes, np.arange(len(one) + 1), one, None), labels, other)
+
+
+def _contract_shard(shard: Shard, labels: Positions, n_labels: int) -> Shard:
+    return _contract(shard, labels.take(shard.nodes), labels, n_labels)
+
+
+def _add_up(n_labels: int, *pieces: Shard) -> Shard:
+    rows = stack(*pieces)
+    return _contract(rows, rows.nodes, np.arange(n_labels, dtype=np.int32), n_labels)
+
+
+def _contract(rows: Shard, row_labels: Positions, labels: Positions, n_labels: int) -> Shard:
+    """Return a row for each label that some rows have, to the labels of their neighbours."""
+    members, starts, _ = group_by_label(rows, row_labels, n_labels)
+    lengths, sums = np.zeros(n_labels, np.int64), np.empty((2, n_labels))
+    contractor = Contractor(rows, labels, members, starts)
+    neighbors, weights = contractor.contract(0, n_labels, rows.n_arcs, lengths, sums)
+    present = np.flatnonzero(np.diff(starts[:-1])).astype(np.int32)
+    return Shard(present, np.append(0, lengths[present].cumsum()), neighbors, weights)

@@ -1,0 +1,215 @@
+"""From batches of records to shards, in one shuffle.
+
+Each record goes to the shards of both its ends, and each shard folds what it gets as a single
+machine would. What depends on all the edges is settled afterwards.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from cdcore._inputs.edges import Records, check_sums, fold
+from cdcore._inputs.names import as_names, locate, sort_names
+from cdcore._inputs.parts import Repeats, check_node_count
+from cdcore._inputs.scaling import rescale, weight_range
+from cdcore._kernels.shards import deal_records
+from cdcore._runner import Runner
+from cdcore._types import Integers, Names, Positions, Range, Reals
+from cdcore.distributed._cluster import Cluster
+from cdcore.distributed._shard import Shard
+from cdcore.distributed._sharded import Placed, Sharded, count_shards, measure, ranges_of
+from cdcore.distributed._sources import Batch, check_names
+
+FAN_IN = 8  # lists of names that one task merges
+
+Counted = tuple[Names, Integers]
+"""Sorted names, and how often each is an end of a record."""
+
+Piece = tuple[Positions, Positions, Reals | None]
+
+
+class Shuffled(NamedTuple):
+    """A graph on the workers, and what its rows do not tell."""
+
+    rows: Sharded
+    nodes: Names
+    weights: tuple[float, float]  # the lowest and the highest, before any rescaling
+    folded: bool
+    n_repeats: int
+
+
+class Folded(NamedTuple):
+    """What a shard found in its records."""
+
+    loops: Reals
+    n_records: int  # a record between two shards counts for its source
+    mirrored: bool
+    has_two_way: bool
+    weights: tuple[float, float]
+
+
+def shuffle(cluster: Cluster, batches: list[Batch], repeats: Repeats, runner: Runner) -> Shuffled:
+    """Build the graph of some batches, and empty the list, so that each can go once it is dealt."""
+    runner.report("shuffling", 0, 1)
+    batches[:] = [each for each in batches if each.n_records]
+    as_text = any(each.summary.is_text and each.has_strings for each in batches)
+    is_weighted = any(each.is_weighted for each in batches)
+
+    lists = [cluster.plan(_count_names, each.records, as_text) for each in batches]
+    while len(lists) != 1:
+        lists = [*lists[FAN_IN:], cluster.plan(_merge_names, *lists[:FAN_IN])]
+    (all_names,) = cluster.start(lists)
+    names, counts = cluster.gather([all_names])[0]
+    check_names(batches, names, counts)
+
+    ranges = ranges_of(1 + counts, count_shards(int(counts.sum()), len(names)))
+    shared, highs = cluster.pick(all_names, 0), np.array([high for _, high in ranges])
+    dealt = [cluster.plan(_deal, x.records, shared, as_text, is_weighted, highs) for x in batches]
+    folds = [
+        cluster.plan(
+            _fold, len(names), own, repeats, *(cluster.pick(x, home) for x in dealt), home=home
+        )
+        for home, own in enumerate(ranges)
+    ]
+    futures = cluster.start([cluster.pick(each, i) for i in (0, 1) for each in folds])
+    batches.clear()
+    del all_names
+    shards, found = futures[: len(folds)], cluster.gather(futures[len(folds) :])
+    del futures
+    return _settle(cluster, names, ranges, shards, found, is_weighted)
+
+
+def _settle(
+    cluster: Cluster,
+    names: Names,
+    ranges: list[Range],
+    shards: list[Any],
+    found: list[Folded],
+    is_weighted: bool,
+) -> Shuffled:
+    """Give all shards one reading of mirrored edges, and one scale of weights."""
+    mirrored = all(each.mirrored for each in found)
+    # A shard that had all its edges both ways counted each once, which holds only if all did.
+    factors = [2 if is_weighted and each.mirrored and not mirrored else 1 for each in found]
+    loops = np.concatenate([each.loops for each in found])
+    n_loops = int(np.count_nonzero(loops))
+    extremes = np.array(
+        [
+            f * x
+            for f, each in zip(factors, found, strict=True)
+            if each.weights[1]
+            for x in each.weights
+        ]
+    )
+    check_sums(extremes)
+    low, high = weight_range(extremes, loops)
+    scaled = rescale(extremes, loops if n_loops else None, low, high)[1]
+
+    shards[:] = cluster.start(
+        cluster.plan(_scale, shard, factor, low, high, home=home)
+        for home, (shard, factor) in enumerate(zip(shards, factors, strict=True))
+    )
+    parts = [Placed(shard, *own) for shard, own in zip(shards, ranges, strict=True)]
+    offsets, degrees = measure(cluster, parts)
+    rows = Sharded(
+        cluster, parts, offsets, scaled, degrees if scaled is None else degrees + 2 * scaled
+    )
+    n_listed = n_loops + rows.n_arcs // (1 if mirrored else 2)
+    return Shuffled(
+        rows.settled(count_shards(rows.n_arcs, rows.n_nodes)),
+        names,
+        (low, high),
+        not mirrored and any(each.has_two_way for each in found),
+        sum(each.n_records for each in found) - n_listed,
+    )
+
+
+# What follows runs on the workers.
+
+
+def _names_of(records: Records, as_text: bool) -> Names:
+    """Return the names. Those in a text are integers only if they are in all its batches."""
+    if as_text and not isinstance(records.names[0], str):
+        return as_names(map(str, records.names.tolist()))
+    return records.names
+
+
+def _count_names(records: Records, as_text: bool) -> Counted:
+    names = _names_of(records, as_text)
+    counts = np.bincount(records.source, minlength=len(names))
+    counts += np.bincount(records.target, minlength=len(names))
+    return (names, counts) if names is records.names else _merge_names((names, counts))
+
+
+def _merge_names(*lists: Counted) -> Counted:
+    names, places = sort_names([names for names, _ in lists] or [as_names([])])
+    check_node_count(len(names))
+    counts = np.zeros(len(names), np.int64)
+    for own, (_, added) in zip(places, lists, strict=False):
+        counts[own] += added
+    return names, counts
+
+
+def _deal(
+    records: Records, names: Names, as_text: bool, is_weighted: bool, highs: Integers
+) -> list[Piece]:
+    """Return the records for each shard."""
+    places = _find(_names_of(records, as_text), names)
+    owners = highs.searchsorted(places, "right").astype(np.int32)
+    order, starts = deal_records(records.source, records.target, owners, len(highs))
+    source, target, weights = (
+        places.take(records.source),
+        places.take(records.target),
+        records.weights,
+    )
+    if is_weighted and weights is None:
+        weights = np.ones(len(source))
+    chosen = [order[start:stop] for start, stop in pairwise(starts)]
+    return [
+        (source.take(x), target.take(x), None if weights is None else weights.take(x))
+        for x in chosen
+    ]
+
+
+def _find(own: Names, names: Names) -> Positions:
+    """Return the places of some sorted names among all, without a pass over those if possible."""
+    if own.dtype == object or np.result_type(own, names).kind in "iu":
+        with suppress(TypeError):
+            places = names.searchsorted(own).astype(np.int32)
+            if np.array_equal(names.take(places, mode="clip"), own):
+                return places
+    return locate(own, names, "the graph")
+
+
+def _fold(n_nodes: int, own: Range, repeats: Repeats, *pieces: Piece) -> tuple[Shard, Folded]:
+    source, target = (
+        np.concatenate([np.empty(0, np.int32), *(x[i] for x in pieces)]) for i in (0, 1)
+    )
+    given = [weights for _, _, weights in pieces if weights is not None]
+    weights = np.concatenate(given) if given else None
+    counted = (own[0] <= source) & (source < own[1])
+    n_records = int(np.count_nonzero(counted if weights is None else counted & (weights > 0)))
+    parts = fold(n_nodes, source, target, weights, repeats, None)
+
+    offsets = parts.offsets[own[0] : own[1] + 1]
+    arcs = slice(offsets[0], offsets[-1])
+    sums = None if parts.weights is None else parts.weights[arcs].copy()
+    nodes = np.arange(*own, dtype=np.int32)
+    shard = Shard(nodes, offsets - offsets[0], parts.neighbors[arcs].copy(), sums)
+    loops = np.zeros(len(nodes)) if parts.loops is None else parts.loops[slice(*own)].copy()
+    extremes = weight_range(np.ones(min(shard.n_arcs, 1)) if sums is None else sums, None)
+    has_two_way = parts.folded or (parts.mirrored and shard.n_arcs > 0)
+    return shard, Folded(loops, n_records, parts.mirrored, has_two_way, extremes)
+
+
+def _scale(shard: Shard, factor: int, low: float, high: float) -> Shard:
+    if low >= high:
+        return shard.reweighted(None)
+    weights = np.ones(shard.n_arcs) if shard.weights is None else shard.weights
+    return shard.reweighted(
+        rescale(weights if factor == 1 else factor * weights, None, low, high)[0]
+    )

@@ -1,0 +1,161 @@
+"""A graph that stays on a cluster between calls."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from contextlib import ExitStack
+from copy import copy
+from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
+
+import numpy as np
+from distributed import Client
+
+from cdcore._inputs import is_instance
+from cdcore._inputs.columns import Column
+from cdcore._inputs.parts import Parts, Repeats, check_repeats
+from cdcore._inputs.scaling import rescale
+from cdcore._runner import ProgressOption, Runner
+from cdcore._types import frozen
+from cdcore.distributed import _density, _refinement, _sweeps  # noqa: F401  they register steps
+from cdcore.distributed._cluster import Cluster, local_client
+from cdcore.distributed._files import Paths, list_files
+from cdcore.distributed._sharded import Sharded
+from cdcore.distributed._shuffle import Shuffled, shuffle
+from cdcore.distributed._sources import read_files, read_table
+from cdcore.graph import Graph
+from cdcore.io._layout import Layout, check_layout
+from cdcore.io._options import Options
+from cdcore.partition import Partition
+
+if TYPE_CHECKING:
+    from dask.dataframe import DataFrame
+
+Edges: TypeAlias = "DataFrame | Paths"
+"""A Dask DataFrame of edges, or the paths, patterns or folders of Parquet or CSV files."""
+
+
+class ClusterGraph(Graph):
+    """A graph whose edges stay on the workers until it is closed, as a ``with`` block does.
+
+    It comes from `read`. It has a `Graph`'s nodes and counts, and serves `cdcore.modularity`,
+    `cdcore.conductance` and `cdcore.read_labels`, but cannot list its edges.
+    """
+
+    __slots__ = ("_resources", "_weights")
+
+    _csr: Sharded
+
+    def __init__(self, found: Shuffled, facts: dict[str, Any], resources: ExitStack) -> None:
+        rows = self._csr = found.rows
+        self._nodes, self._weights, self._resources = frozen(found.nodes), found.weights, resources
+        facts = {**facts, "folded": found.folded, "n_repeats": found.n_repeats}
+        self._parts = _Distant(rows.offsets, np.empty(0, np.int32), None, rows.loops, **facts)
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether any edge has a weight other than 1."""
+        return self._weights not in ((1, 1), (math.inf, 0))
+
+    def close(self) -> None:
+        """Free the edges, and stop the cluster if `read` started it."""
+        self._resources.close()
+
+    def _weight_unit(self) -> float:
+        low, high = self._weights
+        top = rescale(np.array([high]), None, low, high)[0]
+        return (high or 1.0) / (1.0 if top is None else float(top[0]))
+
+    def _run(self, method: Callable[[Graph], Partition]) -> Partition:
+        """Run a method, and work out all that its result would later ask the graph for."""
+        own = self._csr.cluster
+        own.check_open()
+        with Cluster(own.client, own.homes) as cluster:
+            graph = copy(self)
+            graph._csr = self._csr.on(cluster)
+            found = method(graph)
+            for level in found.levels:
+                level.modularity  # noqa: B018
+            return found
+
+    def __copy__(self) -> Self:
+        other = object.__new__(type(self))
+        for name in "_csr", "_nodes", "_parts", "_resources", "_weights":
+            setattr(other, name, getattr(self, name))
+        return other
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<ClusterGraph: {self._summary()}>"
+
+    def __eq__(self, other: object) -> bool:
+        return self is other
+
+    __hash__ = Graph.__hash__
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a graph on a Dask cluster cannot be pickled")
+
+
+class _Distant(Parts):
+    """The parts of a graph without its arcs. Asking for those must not give an empty graph."""
+
+    neighbors = weights = property(Sharded.refuse)
+
+    def __getitem__(self, _: Any) -> NoReturn:
+        Sharded.refuse(self)
+
+    __iter__ = Sharded.refuse
+
+
+def read(
+    edges: Edges,
+    client: Client | None = None,
+    *,
+    weight: str | None = "weight",
+    source: Column | None = None,
+    target: Column | None = None,
+    repeats: Repeats = "auto",
+    encoding: str = "utf-8",
+    header: bool | None = None,
+    separator: str | None = None,
+    decimal: str | None = None,
+    comments: str | None = None,
+    progress: ProgressOption = False,
+) -> ClusterGraph:
+    """Shuffle edges into shards on a cluster, for several runs or with options for reading.
+
+    The result is the graph that `cdcore.read` or `cdcore.Graph` would make of the same rows, and
+    the options are theirs.
+
+    Parameters
+    ----------
+    edges
+        A Dask DataFrame; or a path, pattern or folder of Parquet or CSV files, or a list of those.
+        Every worker must find the files under the same names.
+    client
+        With None, a cluster is started on this machine, and stops when the graph is closed.
+    """
+    check_repeats(repeats)
+    layout = Layout(header, separator, decimal, comments)
+    check_layout(layout)
+    options = Options(weight, repeats, encoding, layout, source, target, None)
+    files = None if is_instance(edges, "dask.dataframe", "DataFrame") else list_files(edges)
+    if client is not None and not isinstance(client, Client):
+        raise TypeError(f"client must be a dask.distributed.Client or None, not {client!r}")
+
+    with ExitStack() as resources, Runner(progress=progress) as runner:
+        cluster = resources.enter_context(
+            Cluster(client or resources.enter_context(local_client()))
+        )
+        if files is None:
+            batches = read_table(cluster, edges, options, runner)
+        else:
+            batches = read_files(cluster, files, options, runner)
+        facts = next((each.summary.facts for each in batches if each.n_records), {})
+        return ClusterGraph(shuffle(cluster, batches, repeats, runner), facts, resources.pop_all())
