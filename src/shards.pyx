@@ -3,38 +3,55 @@
 from libc.stdint cimport int64_t
 
 from rows cimport Rows, arc_t, node_t, row_length, rows_of
-from runtime cimport data_of, pulse
+from runtime cimport data_of, pulse, scratch
 
 import numpy as np
 
 
-def deal_records(
-    const node_t[::1] source, const node_t[::1] target, const node_t[::1] owners, node_t n_shards
-):
-    """List each record for the owner of either end, once if that is the same.
+cdef struct Pile:
+    node_t* source
+    node_t* target
+    double* weights
+    int64_t size
 
-    Returns the records' numbers, in order for each shard, and where each shard's begin.
+
+def deal_records(
+    const node_t[::1] source, const node_t[::1] target, const double[::1] weights,
+    const node_t[::1] places, const node_t[::1] owners, node_t n_shards,
+):
+    """Give each record to the owner of either end, and rename its ends by their `places`.
+
+    Returns each shard's sources, targets and any weights, in their order.
     """
-    starts_array = np.zeros(n_shards + 2, np.int64)
-    result = np.empty(2 * source.shape[0] + 1, np.int64)
-    cdef int64_t[::1] starts = starts_array, records = result
-    cdef int64_t i, spare = 2 * source.shape[0]
+    memory, piles = [], []
+    cdef Pile* pile = <Pile*> scratch(memory, n_shards, sizeof(Pile))
+    cdef bint is_weighted = weights is not None
     cdef node_t one, other
+    cdef int64_t i, side
     with nogil:
-        # Counts sit two places on, so that the fill below leaves each start where it belongs.
         for i in range(source.shape[0]):
             one, other = owners[source[i]], owners[target[i]]
-            starts[one + 2] += 1
-            starts[other + 2] += one != other
-        for one in range(n_shards):
-            starts[one + 2] += starts[one + 1]
+            pile[one].size += 1
+            pile[other].size += one != other
+    for one in range(n_shards):
+        ends = np.empty((2, pile[one].size + 1), np.int32)
+        values = np.empty(pile[one].size + 1) if is_weighted else None
+        piles.append((*ends[:, :pile[one].size], values[:pile[one].size] if is_weighted else None))
+        pile[one] = Pile(
+            <node_t*> data_of(ends[0], sizeof(node_t)), <node_t*> data_of(ends[1], sizeof(node_t)),
+            <double*> data_of(values, sizeof(double)), 0,
+        )
+    with nogil:
         for i in range(source.shape[0]):
             one, other = owners[source[i]], owners[target[i]]
-            records[starts[one + 1]] = i
-            starts[one + 1] += 1
-            records[starts[other + 1] if one != other else spare] = i
-            starts[other + 1] += one != other
-    return result, starts_array[:n_shards + 1]
+            for side in range(2):  # a second copy for the same owner is soon overwritten
+                pile[one].source[pile[one].size] = places[source[i]]
+                pile[one].target[pile[one].size] = places[target[i]]
+                if is_weighted:
+                    pile[one].weights[pile[one].size] = weights[i]
+                pile[one].size += (side == 0) | (one != other)
+                one, other = other, one
+    return piles
 
 
 def take_rows(graph, const node_t[::1] chosen, labels=None, wanted=None):

@@ -2,8 +2,13 @@ from cdcore._csr import Csr
 from cdcore._types import Integers, Positions, Reals
 
 def deal_records(
-    source: Positions, target: Positions, owners: Positions, n_shards: int
-) -> tuple[Integers, Integers]: ...
+    source: Positions,
+    target: Positions,
+    weights: Reals | None,
+    places: Positions,
+    owners: Positions,
+    n_shards: int,
+) -> list[tuple[Positions, Positions, Reals | None]]: ...
 def take_rows(
     graph: Csr, chosen: Positions, labels: Positions | None = ..., wanted: Positions | None = ...
 ) -> tuple[Integers, Positions, Reals | None]: ...

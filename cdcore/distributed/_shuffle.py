@@ -7,7 +7,6 @@ machine would. What depends on all the edges is settled afterwards.
 from __future__ import annotations
 
 from contextlib import suppress
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -160,19 +159,10 @@ def _deal(
     """Return the records for each shard."""
     places = _find(_names_of(records, as_text), names)
     owners = highs.searchsorted(places, "right").astype(np.int32)
-    order, starts = deal_records(records.source, records.target, owners, len(highs))
-    source, target, weights = (
-        places.take(records.source),
-        places.take(records.target),
-        records.weights,
-    )
+    weights = records.weights
     if is_weighted and weights is None:
-        weights = np.ones(len(source))
-    chosen = [order[start:stop] for start, stop in pairwise(starts)]
-    return [
-        (source.take(x), target.take(x), None if weights is None else weights.take(x))
-        for x in chosen
-    ]
+        weights = np.ones(len(records.source))
+    return deal_records(records.source, records.target, weights, places, owners, len(highs))
 
 
 def _find(own: Names, names: Names) -> Positions:

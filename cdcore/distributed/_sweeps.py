@@ -7,6 +7,9 @@ keeps those that it has used, and shows each only the changes that it has not se
 
 from __future__ import annotations
 
+from functools import reduce
+from itertools import islice
+from operator import or_
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,15 +24,16 @@ from cdcore.distributed._shard import Shard
 from cdcore.distributed._sharded import Sharded
 
 STALE = 1 / 16  # of the labels; once more differ from the base, it is sent anew
+DIRECT = 4  # changes of a sub-round; more are first joined, which adds a step but saves messages
 
 
 class Change(NamedTuple):
-    """Nodes and their new labels, what they gained, and one bit for each node that is now due."""
+    """Nodes and their new labels, what they gained, and a bit for each node that became due."""
 
     nodes: Positions
     labels: Positions
     gain: int
-    due: Marks
+    woken: Marks
 
 
 @start_sweeps.register(Sharded)
@@ -58,21 +62,26 @@ class ShardSweeps(Sweeps):
         return self._labels
 
     def _sweep_in_place(self, wake: bool) -> int:
-        history = self._begin()
-        for home, part in enumerate(self._parts):
-            bounds = self._bounds[(part.low <= self._bounds) & (self._bounds <= part.high)]
+        history, rounds = self._begin(), []
+        for home, (_, low, high) in enumerate(self._parts):
+            bounds = self._bounds[(low <= self._bounds) & (self._bounds <= high)]
             history.append(self._plan(_visit, home, bounds, wake, history))
-        return self._follow(history[1:])
+            rounds.append((np.array([(low, high)]), history[-1:]))
+        return self._follow(rounds)
 
     def _sweep_in_sub_rounds(self, hands: list[Positions], wake: bool) -> int:
-        history = self._begin()
+        history, rounds = self._begin(), []
         for hand in hands:
-            proposals = []
-            for home, part in enumerate(self._parts):
-                if len(blocks := hand[(part.low <= hand[:, 0]) & (hand[:, 0] < part.high)]):
-                    proposals.append(self._plan(_propose, home, blocks, wake, history))
-            history.append(self._cluster.plan(_combine, hand, history[-1], *proposals))
-        return self._follow(history[1:])
+            changes = [
+                self._plan(_propose, home, blocks, wake, history)
+                for home, (_, low, high) in enumerate(self._parts)
+                if len(blocks := hand[(low <= hand[:, 0]) & (hand[:, 0] < high)])
+            ]
+            if len(changes) > DIRECT:
+                changes = [self._cluster.plan(_join, *changes)]
+            history += changes
+            rounds.append((hand, changes))
+        return self._follow(rounds)
 
     def _send_base(self) -> None:
         self._base_labels = self._labels.copy()
@@ -92,13 +101,23 @@ class ShardSweeps(Sweeps):
         common = self._movers, self._parts[home].shard, self._base, self.count
         return self._cluster.plan(kernel, *common, blocks, wake, *history, home=home)
 
-    def _follow(self, tasks: list[TaskRef]) -> int:
-        changes: list[Change] = self._cluster.fetch(tasks)
-        for change in changes:
+    def _follow(self, rounds: list[tuple[Positions, list[TaskRef]]]) -> int:
+        """Run a sweep, given the ranges that each round visits and the tasks of its changes."""
+        changes = iter(self._cluster.fetch(task for _, tasks in rounds for task in tasks))
+        moved = self.gain = 0
+        for visited, tasks in rounds:
+            change = _join(*islice(changes, len(tasks)))
             self._labels[change.nodes] = change.labels
-        self.due = np.unpackbits(changes[-1].due, count=len(self.due))
-        self.gain = sum(change.gain for change in changes)
-        return sum(len(change.nodes) for change in changes)
+            for start, stop in visited.tolist():
+                self.due[start:stop] = False
+            self.due |= np.unpackbits(change.woken, count=len(self.due))
+            moved, self.gain = moved + len(change.nodes), self.gain + change.gain
+        return moved
+
+
+def _join(*changes: Change) -> Change:
+    nodes, labels, gains, woken = zip(*changes, strict=True)
+    return Change(np.concatenate(nodes), np.concatenate(labels), sum(gains), reduce(or_, woken))
 
 
 # What follows runs on the workers.
@@ -112,6 +131,7 @@ class Replica:
         self.graph = Csr(offsets, shard.neighbors, shard.weights, movers.loops, movers.degrees)
         self.mover = movers.rule(self.graph, labels)
         self.sweep, self.n_seen = -1, 0
+        self.due, self.woken = np.zeros((2, len(labels)), np.uint8)
 
     def prepare(
         self, shard: Shard, base: Positions, sweep: int, history: tuple[Change, ...]
@@ -129,6 +149,12 @@ class Replica:
         for change in history[self.n_seen :]:
             self._apply(change.nodes, change.labels)
         self.sweep, self.n_seen = sweep, len(history)
+
+        # A sweep visits each node once, so whatever woke those still ahead has left them due.
+        high = low + shard.n_nodes
+        bits = reduce(or_, (change.woken[low // 8 : high // 8 + 1] for change in history))
+        self.due[low:high] = np.unpackbits(bits)[low % 8 :][: shard.n_nodes]
+        self.woken.fill(False)
 
     def _apply(self, nodes: Any, labels: Positions) -> None:
         moves = np.zeros(len(nodes), MOVE)
@@ -172,13 +198,13 @@ def _visit(
     *history: Change,
 ) -> Change:
     """Update a shard's blocks in place."""
-    replica, due = movers.borrow(shard, base), np.unpackbits(history[-1].due)
+    replica = movers.borrow(shard, base)
     replica.prepare(shard, base, sweep, history)
-    own = replica.mover.labels[bounds[0] : bounds[-1]]
-    before = own.copy()
-    replica.mover.visit(bounds, sweep, due, wake)
-    moved = own != before
-    change = Change(shard.nodes[moved], own[moved], replica.mover.gain, np.packbits(due))
+    own, mover, flags = slice(bounds[0], bounds[-1]), replica.mover, replica.woken
+    before, flags[own] = mover.labels[own].copy(), replica.due[own]
+    mover.visit(bounds, sweep, flags, wake)
+    moved = mover.labels[own] != before
+    change = Change(shard.nodes[moved], mover.labels[own][moved], mover.gain, np.packbits(flags))
     replica.n_seen += 1  # its own change is the next in the history
     movers.put_back(replica)
     return change
@@ -193,23 +219,11 @@ def _propose(
     wake: bool,
     *history: Change,
 ) -> Change:
-    """Return the moves of a shard's blocks in a sub-round. Only the nodes they woke are due."""
-    replica, due = movers.borrow(shard, base), np.unpackbits(history[-1].due)
+    """Return the moves of a shard's blocks in a sub-round."""
+    replica = movers.borrow(shard, base)
     replica.prepare(shard, base, sweep, history)
-    woken = np.zeros(len(due), np.uint8)
-    moves = replica.mover.propose(blocks, sweep, due, woken if wake else None)
-    change = Change(
-        moves["node"].copy(), moves["label"].copy(), replica.mover.gain, np.packbits(woken)
-    )
+    mover, woken = replica.mover, replica.woken
+    moves = mover.propose(blocks, sweep, replica.due, woken if wake else None)
+    change = Change(moves["node"].copy(), moves["label"].copy(), mover.gain, np.packbits(woken))
     movers.put_back(replica)
     return change
-
-
-def _combine(hand: Positions, before: Change, *proposals: Change) -> Change:
-    """End a sub-round."""
-    due = np.unpackbits(before.due)
-    for start, stop in hand.tolist():
-        due[start:stop] = False
-    nodes, labels, gains, woken = zip(*proposals, strict=True)
-    bits = np.bitwise_or.reduce([np.packbits(due), *woken])
-    return Change(np.concatenate(nodes), np.concatenate(labels), sum(gains), bits)
