@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping, Set
 from itertools import accumulate, chain, islice
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cdcore._csr import Csr
+from cdcore._extras import import_extra
 from cdcore._inputs import is_instance
 from cdcore._inputs.libraries import igraph_names
-from cdcore._inputs.names import as_names, locate, sort_names
+from cdcore._inputs.names import as_names, locate, sort_names, spell_names
 from cdcore._kernels.labels import intersect, number_by_size
 from cdcore._types import Integers, Names, Positions, frozen
 from cdcore._wording import count
@@ -151,6 +154,19 @@ class Partition:
         import pandas as pd
 
         return pd.DataFrame({"node": self.nodes, "community": self._labels})
+
+    def to_parquet(self, path: str | os.PathLike[str]) -> None:
+        """Write the columns ``node`` and ``community``. Names that are not all numbers become text.
+
+        An existing file is replaced only once the new one is whole.
+        """
+        from cdcore._saving import save
+
+        arrow, parquet = (import_extra(name, "Parquet") for name in ("pyarrow", "pyarrow.parquet"))
+        names = spell_names(self.nodes) if self.nodes.dtype == object else self.nodes
+        content = arrow.BufferOutputStream()
+        parquet.write_table(arrow.table({"node": names, "community": self._labels}), content)
+        save(Path(path), content.getvalue().to_pybytes())
 
     def to_igraph(self, graph: Any) -> Any:
         """Return an ``igraph.VertexClustering`` of an igraph graph with the same nodes.

@@ -67,6 +67,14 @@ def locate(names: Names, nodes: Names, what: str) -> Positions:
     return found
 
 
+def spell_names(names: Names) -> list[str]:
+    """Return distinct names as a file shows them."""
+    texts = list(map(str, names.tolist()))
+    if names.dtype == object and len(set(texts)) < len(texts):
+        raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
+    return texts
+
+
 def _sort_integers(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
     low = min(int(column.min()) for column in columns)
     high = max(int(column.max()) for column in columns)

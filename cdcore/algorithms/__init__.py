@@ -14,6 +14,7 @@ SPECTRAL = ("ratio_cut", "normalized_cut", "spectral_modularity")
 CLASSIC = ("girvan_newman", "average_linkage", *SPECTRAL)
 TAKE_K = ("greedy_modularity", *CLASSIC)
 PROPAGATION = ("dlpa", "lpa", "lpam", "lpam_plus", "lhlc", "mlpa")
+DISTRIBUTED = ("leiden", "louvain", "dlpa", "lpa")
 METHODS = ("detect", "leiden", "louvain", *PROPAGATION, *TAKE_K)
 """The name of each method, which is also its function's name in ``cdcore``."""
 
@@ -33,12 +34,14 @@ def run_method(
     seed: int,
     threads: int | None,
     progress: ProgressOption = False,
+    on_cluster: bool = False,
 ) -> tuple[cdcore.Partition, float]:
-    """Run a method with its defaults, and ``k`` and the seed if it takes them. Time it too."""
-    method = getattr(cdcore, check_method(name))
-    options: dict[str, Any] = {"seed": seed} if "seed" in method.__kwdefaults__ else {}
+    """Run a method with its defaults, and those of the options that it takes. Time it too."""
+    method = getattr(cdcore.distributed if on_cluster else cdcore, check_method(name))
+    given = {"seed": seed, "threads": threads, "progress": progress}
+    options: dict[str, Any] = {key: given[key] for key in given if key in method.__kwdefaults__}
     if name in TAKE_K:
         options["k"] = k
     start = time.perf_counter()
-    found = method(graph, threads=threads, progress=progress, **options)
+    found = method(graph, **options)
     return found, time.perf_counter() - start

@@ -1,6 +1,7 @@
 """``cdcore choose-k``."""
 
 import sys
+from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
@@ -28,7 +29,7 @@ def choose_k(
     threads: Threads = None,
 ) -> None:
     """Estimate the number of communities of the graph in a file."""
-    check_plot(plot, source.file)
+    check_plot(plot, Path(source.file))
     graph = source.read(threads)
     k, _, curve = choice = cdcore.choose_k(
         graph, method=method, max_k=max_k, seed=seed, threads=threads, progress=sys.stderr.isatty()

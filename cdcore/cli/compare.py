@@ -42,7 +42,7 @@ def compare(
     from cdcore.algorithms._costs import estimate_seconds
 
     asked = list(dict.fromkeys(listed("--methods", methods, check_method)))
-    check_plot(plot, source.file, Path(truth or source.file))
+    check_plot(plot, Path(source.file), Path(truth or source.file))
     graph, progress = source.read(threads), sys.stderr.isatty()
     known = source.read_truth(truth, graph)
     facts = describe(graph)
@@ -64,7 +64,7 @@ def compare(
                 name, graph, k=counts.get(name), seed=seed, threads=threads, progress=progress
             )
         except (MemoryError, RuntimeError) as error:  # the other methods' results still count
-            notes.append(f"{name} failed: {error or 'there is not enough memory'}")
+            notes.append(f"{name} failed: {str(error) or 'there is not enough memory'}")
         else:
             results[name] = found
             scores = score_against(known, found)

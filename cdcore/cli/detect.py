@@ -1,12 +1,14 @@
 """``cdcore detect``."""
 
 import sys
+from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
-from cdcore.algorithms import METHODS, TAKE_K, check_method, run_method
+from cdcore.algorithms import DISTRIBUTED, METHODS, TAKE_K, check_method, run_method
 from cdcore.cli.display import print_facts, print_json
 from cdcore.cli.options import Json, K, Plot, Seed, Threads, Truth, check_output, check_plot
 from cdcore.cli.source import Source, describe, graph_record, score_against, with_source
@@ -17,38 +19,75 @@ SIZES_SHOWN = 12
 @with_source
 def detect(
     source: Source,
-    method: Annotated[str, Option("--method", "-m", help=f"{', '.join(METHODS)}.")] = "detect",
+    others: Annotated[
+        list[str] | None,
+        Argument(metavar="[FILE]...", help="More files of the same graph, with --scheduler."),
+    ] = None,
+    method: Annotated[
+        str | None, Option("--method", "-m", help=f"{', '.join(METHODS)}.  [default: detect]")
+    ] = None,
     k: K = None,
     truth: Truth = None,
     output: Annotated[
         Path | None,
-        Option("--output", "-o", help="Write a .csv, .tsv, .json, .graphml or .gexf file."),
+        Option(
+            "--output", "-o", help="Write a .csv, .tsv, .parquet, .json, .graphml or .gexf file."
+        ),
     ] = None,
     plot: Plot = None,
     as_json: Json = False,
     seed: Seed = 0,
     threads: Threads = None,
+    scheduler: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS", help="Run on this Dask cluster; the default method is then leiden."
+        ),
+    ] = None,
 ) -> None:
     """Find the communities of the graph in a file."""
     from cdcore.io.writing import check_suffix, list_communities, write
 
-    if check_method(method) not in TAKE_K and k is not None:
+    method = check_method(method or ("detect" if scheduler is None else "leiden"))
+    if method not in TAKE_K and k is not None:
         raise ValueError(
             f"{method} chooses its own number of communities; "
             f"with -k, give --method one of {', '.join(TAKE_K)}"
         )
-    inputs = source.file, Path(truth or source.file)
+    files = [source.file, *(others or ())]
+    if scheduler is not None:
+        unusable = {
+            "--plot": plot,
+            "--threads": threads,
+            "--format": source.format,
+            "--variable": source.variable,
+        }
+        files = _check_for_cluster(files, method, output, unusable)
+    elif others:
+        raise ValueError("give one file, or --scheduler to read several as one graph")
+    inputs = [Path(each) for each in (*files, truth) if each]
     check_output(output, *inputs)
     if output is not None:
         check_suffix(output)
     check_plot(plot, output, *inputs)
-    graph = source.read(threads)
-    known = source.read_truth(truth, graph)
-    found, seconds = run_method(
-        method, graph, k=k, seed=seed, threads=threads, progress=sys.stderr.isatty()
-    )
 
-    scores = score_against(known, found)
+    reading = (
+        nullcontext(source.read(threads))
+        if scheduler is None
+        else source.read_on(scheduler, others or [])
+    )
+    with reading as graph:
+        known = source.read_truth(truth, graph)
+        found, seconds = run_method(
+            method,
+            graph,
+            k=k,
+            seed=seed,
+            threads=threads,
+            progress=sys.stderr.isatty(),
+            on_cluster=scheduler is not None,
+        )
+        scores = score_against(known, found)
     if output is not None:
         write(output, graph, found)
     if plot is not None:
@@ -72,6 +111,23 @@ def detect(
     if written := [str(path) for path in (output, plot) if path]:
         facts["Written to"] = " and ".join(written)
     print_facts(facts)
+
+
+def _check_for_cluster(
+    patterns: list[str], method: str, output: Path | None, unusable: Mapping[str, object]
+) -> list[str]:
+    """Refuse what needs the edges on one machine, and return the files that the patterns name."""
+    from cdcore.distributed._files import list_files
+    from cdcore.io.writing import DOCUMENTS, check_suffix
+
+    if method not in DISTRIBUTED:
+        raise ValueError(f"with --scheduler, give --method one of {', '.join(DISTRIBUTED)}")
+    for option, value in unusable.items():
+        if value is not None:
+            raise ValueError(f"{option} does not go with --scheduler")
+    if output is not None and check_suffix(output) in DOCUMENTS:
+        raise ValueError(f"{output} would hold all the edges; name a .csv or .parquet file")
+    return [file.path for file in list_files(patterns)]
 
 
 def _list_sizes(sizes: list[int]) -> str:

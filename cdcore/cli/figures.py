@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import cdcore
-from cdcore.io._saving import save
+from cdcore._saving import save
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

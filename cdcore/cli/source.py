@@ -1,7 +1,9 @@
 """The graph file of a verb: the options that say how to read it, and its known communities."""
 
 import inspect
-from collections.abc import Callable
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -28,7 +30,7 @@ AS_OPTIONS = {
 class Source:
     """A file, and how to read it."""
 
-    file: Annotated[Path, Argument(help="A graph file, gzipped or not, or - for standard input.")]
+    file: Annotated[str, Argument(help="A graph file, gzipped or not, or - for standard input.")]
     format: Annotated[
         str | None, Option(help=f"{FORMATS.replace(' ', ', ')}.  [default: by the file]")
     ] = None
@@ -47,21 +49,31 @@ class Source:
     def read(self, threads: int | None) -> "cdcore.Graph":
         """Read the graph."""
         with naming_options(AS_OPTIONS):
-            return cdcore.read(
-                self.file,
-                format=self.format,
-                weight=None if self.unweighted else self.weight,
-                source=self.source,
-                target=self.target,
-                variable=self.variable,
-                repeats=self.repeats,
-                encoding=self.encoding,
-                header=self.header,
-                separator="\t" if self.separator == r"\t" else self.separator,
-                decimal=self.decimal,
-                comments=self.comments,
-                threads=threads,
-            )
+            options = {"format": self.format, "variable": self.variable, **self._table_options()}
+            return cdcore.read(self.file, threads=threads, **options)
+
+    @contextmanager
+    def read_on(
+        self, scheduler: str, others: list[str]
+    ) -> Iterator["cdcore.distributed.ClusterGraph"]:
+        """Keep the graph of this file and of others on a cluster for a while."""
+        read = cdcore.distributed.read
+        from distributed import Client
+
+        with Client(scheduler, set_as_default=False) as client:
+            with naming_options(AS_OPTIONS):
+                files, progress = [self.file, *others], sys.stderr.isatty()
+                graph = read(files, client, progress=progress, **self._table_options())
+            with graph:
+                yield graph
+
+    def _table_options(self) -> dict[str, Any]:
+        names = "source", "target", "repeats", "encoding", "header", "decimal", "comments"
+        return {
+            "weight": None if self.unweighted else self.weight,
+            "separator": "\t" if self.separator == r"\t" else self.separator,
+            **{name: getattr(self, name) for name in names},
+        }
 
     def read_truth(self, name: str | None, graph: "cdcore.Graph") -> "Names | None":
         """Return the labels in a node attribute or a file, if one is named."""
@@ -90,7 +102,8 @@ def with_source(verb: Callable[..., None]) -> Callable[..., None]:
     def command(**options: Any) -> None:
         verb(Source(**{name: options.pop(name) for name in shared}), **options)
 
-    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (*own, *shared.values())]
+    file, *reading = shared.values()
+    parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in (file, *own, *reading)]
     command.__name__, command.__doc__ = verb.__name__, verb.__doc__
     command.__annotations__ = {each.name: each.annotation for each in parameters}
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]

@@ -1,11 +1,10 @@
 """Label propagation, DLPA, Louvain and Leiden on a Dask cluster, for graphs beyond one machine."""
 
-try:
-    import distributed as _  # noqa: F401
-except ImportError:
-    raise ImportError('a cluster needs Dask: pip install "cdcore[dask]"') from None
+from cdcore._extras import import_extra
 
-from cdcore.distributed.graph import ClusterGraph, read
-from cdcore.distributed.methods import dlpa, leiden, louvain, lpa
+import_extra("distributed", "a cluster", "dask")
+
+from cdcore.distributed.graph import ClusterGraph, read  # noqa: E402
+from cdcore.distributed.methods import dlpa, leiden, louvain, lpa  # noqa: E402
 
 __all__ = ["ClusterGraph", "dlpa", "leiden", "louvain", "lpa", "read"]

@@ -83,7 +83,6 @@ class Cluster:
 
     def start(self, wanted: Iterable[TaskRef]) -> list[Future[Any]]:
         """Submit the planned tasks, and keep the results of some on the workers."""
-        self.check_open()
         keys = [each.key for each in wanted]
         planned, self._planned = self._planned, {}
         homes, self._planned_homes = self._planned_homes, {}

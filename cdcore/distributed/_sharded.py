@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
 import numpy as np
 from dask.task_spec import TaskRef
@@ -64,23 +64,10 @@ class Sharded(Csr):
         self.offsets, self.loops, self.degrees = offsets, loops, degrees
         self.n_nodes, self.volume = len(degrees), float(degrees.sum())
 
-    def refuse(self: object) -> NoReturn:
-        """Stop a step that needs all the arcs at hand."""
-        raise TypeError(
-            "the edges of this graph are on a Dask cluster, where only the methods in "
-            "cdcore.distributed run"
-        )
-
-    neighbors = weights = property(refuse)
-
     @property
     def is_on_one_worker(self) -> bool:  # type: ignore[override]
         """Whether there is only one shard."""
         return len(self.parts) == 1
-
-    def on(self, cluster: Cluster) -> Sharded:
-        """Return the same graph for another call."""
-        return Sharded(cluster, self.parts, self.offsets, self.loops, self.degrees)
 
     def each(self, function: Callable[..., Any], *arguments: Any) -> list[TaskRef]:
         """Plan a task for each shard, which is its first argument."""

@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from contextlib import ExitStack
-from copy import copy
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any, NoReturn, Self, TypeAlias
 
 import numpy as np
 from distributed import Client
 
+from cdcore._csr import Csr
 from cdcore._inputs import is_instance
 from cdcore._inputs.columns import Column
 from cdcore._inputs.parts import Parts, Repeats, check_repeats
 from cdcore._inputs.scaling import rescale
 from cdcore._runner import ProgressOption, Runner
-from cdcore._types import frozen
+from cdcore._types import Positions, Reals, frozen
 from cdcore.distributed import _density, _refinement, _sweeps  # noqa: F401  they register steps
 from cdcore.distributed._cluster import Cluster, local_client
 from cdcore.distributed._files import Paths, list_files
@@ -44,13 +44,18 @@ class ClusterGraph(Graph):
 
     __slots__ = ("_resources", "_weights")
 
-    _csr: Sharded
+    _csr: _AtRest
 
     def __init__(self, found: Shuffled, facts: dict[str, Any], resources: ExitStack) -> None:
-        rows = self._csr = found.rows
+        rows = self._csr = _AtRest(found.rows)
         self._nodes, self._weights, self._resources = frozen(found.nodes), found.weights, resources
         facts = {**facts, "folded": found.folded, "n_repeats": found.n_repeats}
         self._parts = _Distant(rows.offsets, np.empty(0, np.int32), None, rows.loops, **facts)
+
+    @property
+    def client(self) -> Client:
+        """The client of the cluster that holds the edges."""
+        return self._csr.rows.cluster.client
 
     @property
     def is_weighted(self) -> bool:
@@ -68,21 +73,13 @@ class ClusterGraph(Graph):
 
     def _run(self, method: Callable[[Graph], Partition]) -> Partition:
         """Run a method, and work out all that its result would later ask the graph for."""
-        own = self._csr.cluster
-        own.check_open()
-        with Cluster(own.client, own.homes) as cluster:
-            graph = copy(self)
-            graph._csr = self._csr.on(cluster)
+        with self._csr.in_use() as rows:
+            graph = object.__new__(ClusterGraph)
+            graph._csr, graph._nodes, graph._weights = rows, self._nodes, self._weights  # type: ignore[assignment]
             found = method(graph)
             for level in found.levels:
                 level.modularity  # noqa: B018
             return found
-
-    def __copy__(self) -> Self:
-        other = object.__new__(type(self))
-        for name in "_csr", "_nodes", "_parts", "_resources", "_weights":
-            setattr(other, name, getattr(self, name))
-        return other
 
     def __enter__(self) -> Self:
         return self
@@ -102,15 +99,42 @@ class ClusterGraph(Graph):
         raise TypeError("a graph on a Dask cluster cannot be pickled")
 
 
+def _refuse(*_: object) -> NoReturn:
+    raise TypeError(
+        "the edges of this graph are on a Dask cluster, where only the methods in "
+        "cdcore.distributed run"
+    )
+
+
+class _AtRest(Csr):
+    """A graph's rows between calls. They give scores, and refuse whatever else needs the arcs."""
+
+    __slots__ = ("rows",)
+
+    neighbors = weights = property(_refuse)
+
+    def __init__(self, rows: Sharded) -> None:
+        self.rows, self.n_nodes, self.volume = rows, rows.n_nodes, rows.volume
+        self.offsets, self.loops, self.degrees = rows.offsets, rows.loops, rows.degrees
+
+    @contextmanager
+    def in_use(self) -> Iterator[Sharded]:
+        """Lend the rows to one call, and then release whatever that left on the workers."""
+        own = self.rows.cluster
+        own.check_open()
+        with Cluster(own.client, own.homes) as cluster:
+            yield Sharded(cluster, self.rows.parts, self.offsets, self.loops, self.degrees)
+
+    def label_weights(self, labels: Positions, n_labels: int) -> Reals:
+        with self.in_use() as rows:
+            return rows.label_weights(labels, n_labels)
+
+
 class _Distant(Parts):
     """The parts of a graph without its arcs. Asking for those must not give an empty graph."""
 
-    neighbors = weights = property(Sharded.refuse)
-
-    def __getitem__(self, _: Any) -> NoReturn:
-        Sharded.refuse(self)
-
-    __iter__ = Sharded.refuse
+    neighbors = weights = property(_refuse)
+    __getitem__ = __iter__ = _refuse
 
 
 def read(

@@ -111,6 +111,6 @@ def _run(
     if not isinstance(edges, ClusterGraph):
         with read(edges, client, progress=progress) as graph:
             return graph._run(call)
-    if client is not None and client is not edges._csr.cluster.client:
+    if client is not None and client is not edges.client:
         raise ValueError("the graph was read by another client; leave client= out")
     return edges._run(call)

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from cdcore._saving import save
 from cdcore._types import Names
-from cdcore.io._saving import save
 
 # A spreadsheet would run a cell that starts like this. An apostrophe in front keeps it text, and
 # counting those already there makes the step reversible.

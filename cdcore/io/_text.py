@@ -7,9 +7,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from pathlib import Path
-from typing import Any
 
 from cdcore._inputs.names import as_names
 from cdcore._types import Names
@@ -60,14 +58,6 @@ def as_faults(kind: str) -> Iterator[None]:
     except Exception as error:
         cause = re.sub(r" ?<_io.BytesIO.*?>", "", str(error))
         raise ValueError(f"cannot read it as {kind}: {cause}") from None
-
-
-def import_extra(name: str, purpose: str) -> Any:
-    """Import a module of the ``io`` extra."""
-    try:
-        return import_module(name)
-    except ImportError:
-        raise ImportError(f'reading {purpose} needs {name}: pip install "cdcore[io]"') from None
 
 
 def read_bytes(path: Path) -> bytes:

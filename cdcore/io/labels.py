@@ -18,6 +18,7 @@ from cdcore.io._csv import from_text
 from cdcore.io._layout import Layout
 from cdcore.io._table import Table
 from cdcore.io._text import LineError, composed, decode, naming_errors, quote, read_bytes, suffix_of
+from cdcore.io.parquet import ParquetTable
 
 NODE = re.compile(r"(node|vertex)(id|name)?|id|name")
 
@@ -48,9 +49,14 @@ def read_labels(
         raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
     with naming_errors(path):
         layout = Layout(header, separator, None, comments)
-        text = decode(read_bytes(path), encoding)
-        if suffix_of(path) == ".json":
-            text, layout = _json_as_table(text), Layout(True, ",", None, "")
+        data, suffix = read_bytes(path), suffix_of(path)
+        if suffix in (".parquet", ".json"):
+            pairs = (
+                _parquet_rows(data) if suffix == ".parquet" else _json_rows(decode(data, encoding))
+            )
+            text, layout = _as_table(pairs), Layout(True, ",", None, "")
+        else:
+            text = decode(data, encoding)
         table = Table(text, layout, _is_known_header, positions)
         node_column, label_column = _columns(table)
         (names,), (labels,) = table.names(node_column), table.names(label_column)
@@ -61,15 +67,25 @@ def read_labels(
         return labels[rows]
 
 
-def _json_as_table(text: str) -> str:
-    """Spell a list of nodes for each community as rows."""
+def _parquet_rows(data: bytes) -> list[tuple[object, object]]:
+    table = ParquetTable(data)
+    columns = _named_columns(table.header) or ((0, 1) if len(table.header) == 2 else None)
+    if columns is None:
+        raise ValueError(f"expected the columns 'node' and 'community', found {table.header}")
+    return list(zip(*(each.tolist() for each in table.columns([*columns])), strict=True))
+
+
+def _json_rows(text: str) -> list[tuple[object, object]]:
     try:
         groups = json.loads(text)["communities"]
-        rows = [(str(node), label) for label, nodes in enumerate(groups) for node in [*nodes]]
+        return [(str(node), label) for label, nodes in enumerate(groups) for node in [*nodes]]
     except json.JSONDecodeError as error:
         raise LineError(error.lineno, error.msg) from None
     except (KeyError, TypeError, RecursionError):
         raise ValueError('expected {"communities": [[node, ...], ...]}') from None
+
+
+def _as_table(rows: list[tuple[object, object]]) -> str:
     table = io.StringIO()
     csv.writer(table, quoting=csv.QUOTE_NONNUMERIC).writerows([("node", "community"), *rows])
     return composed(table.getvalue())

@@ -8,10 +8,11 @@ import numpy as np
 import scipy.io
 import scipy.sparse
 
+from cdcore._extras import import_extra
 from cdcore._inputs.matrices import from_dense, from_sparse
 from cdcore._inputs.parts import Parts, check_weight_name
 from cdcore.io._options import MAX_DEPTH, Options, check_declared
-from cdcore.io._text import as_faults, import_extra, quote
+from cdcore.io._text import as_faults, quote
 
 USUAL_NAMES = {"a", "adj", "adjacency", "network", "w"}
 
@@ -26,7 +27,7 @@ def parse_npz(data: bytes, options: Options) -> Parts:
 def parse_mat(data: bytes, options: Options) -> Parts:
     """Return the graph in a MATLAB file. Vectors with an entry for each node are attributes."""
     is_hdf5 = data.startswith(b"MATLAB 7.3")
-    h5py = import_extra("h5py", "MATLAB 7.3 files") if is_hdf5 else None
+    h5py = import_extra("h5py", "MATLAB 7.3") if is_hdf5 else None
     with as_faults("a MATLAB file"):
         if h5py:
             with h5py.File(io.BytesIO(data)) as file:

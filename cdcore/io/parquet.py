@@ -2,12 +2,13 @@
 
 from typing import IO, Any
 
+from cdcore._extras import import_extra
 from cdcore._inputs.columns import choose_columns, describe_columns, named_ends
 from cdcore._inputs.edges import Records, number_records
 from cdcore._inputs.parts import Parts
 from cdcore._types import Names
 from cdcore.io._options import Options
-from cdcore.io._text import as_faults, import_extra
+from cdcore.io._text import as_faults
 
 
 def parse_parquet(data: bytes, options: Options) -> Parts:

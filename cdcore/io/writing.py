@@ -6,9 +6,10 @@ from itertools import islice, repeat
 from pathlib import Path
 from typing import Any
 
+from cdcore._inputs.names import spell_names
+from cdcore._saving import save
 from cdcore.graph import Graph, GraphLike, as_graph
 from cdcore.io._csv import as_text, write_csv, write_integers
-from cdcore.io._saving import save
 from cdcore.io._text import suffix_of
 from cdcore.io.gexf import gexf_lines
 from cdcore.io.graphml import graphml_lines
@@ -21,9 +22,10 @@ DOCUMENTS = {".graphml": graphml_lines, ".gexf": gexf_lines}
 def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) -> None:
     """Write communities, in the format that the file's name ends in, gzipped or not.
 
-    ``.csv`` and ``.tsv`` get ``node,community`` rows, and ``.json`` a list of nodes for each
-    community; `read_labels` reads those back. ``.graphml`` and ``.gexf`` get the whole graph, with
-    the node attribute ``community``. An existing file is replaced only once the new one is whole.
+    ``.csv``, ``.tsv`` and ``.parquet`` get ``node,community`` rows, and ``.json`` a list of nodes
+    for each community; `read_labels` reads those back. ``.graphml`` and ``.gexf`` get the whole
+    graph, with the node attribute ``community``. An existing file is replaced only once the new one
+    is whole.
     """
     path, graph = Path(path), as_graph(graph)
     suffix = check_suffix(path)
@@ -31,9 +33,11 @@ def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) ->
         found = labels
     else:
         found = Partition(graph, labels)
+    if suffix == ".parquet":
+        found.to_parquet(path)
+        return
     names = graph.nodes.tolist()
-    if graph.nodes.dtype == object and len(set(map(str, names))) < len(names):
-        raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
+    texts = spell_names(graph.nodes) if graph.nodes.dtype == object or suffix in DOCUMENTS else []
 
     if suffix in SEPARATORS and graph.nodes.dtype.kind in "iu":
         write_integers(path, ("node", "community"), graph.nodes, found.labels, SEPARATORS[suffix])
@@ -44,7 +48,6 @@ def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) ->
     elif suffix == ".json":
         save(path, f"{json.dumps({'communities': list_communities(found)})}\n".encode())
     else:
-        texts = list(map(str, names))
         weights = graph.edge_weights().tolist() if graph.is_weighted else repeat(None)
         sources, targets = graph.edges().T.tolist()
         edges = zip(sources, targets, weights, strict=False)
@@ -55,8 +58,10 @@ def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) ->
 def check_suffix(path: Path) -> str:
     """Return the suffix of a file that `write` can write."""
     suffix = suffix_of(path)
-    if suffix not in (*SEPARATORS, ".json", *DOCUMENTS):
-        raise ValueError(f"cannot write {path}: name a .csv, .tsv, .json, .graphml or .gexf file")
+    if suffix not in (*SEPARATORS, ".parquet", ".json", *DOCUMENTS):
+        raise ValueError(
+            f"cannot write {path}: name a .csv, .tsv, .parquet, .json, .graphml or .gexf file"
+        )
     return suffix
 
 

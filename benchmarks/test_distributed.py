@@ -1,0 +1,133 @@
+"""From files to labels on a Dask cluster: time, memory and traffic."""
+
+import ctypes
+import re
+import subprocess
+import sys
+import time
+import zlib
+from contextlib import contextmanager
+from pathlib import Path
+
+import networkit as nk
+import numpy as np
+import psutil
+import pyarrow as pa
+import pytest
+from distributed import Client, LocalCluster
+from pyarrow import csv, parquet
+
+import cdcore
+from cdcore.algorithms import DISTRIBUTED
+
+NETWORKIT = {
+    "lpa": nk.community.PLP,
+    "louvain": nk.community.PLM,
+    "leiden": lambda graph: nk.community.ParallelLeiden(graph, iterations=2),
+    "dlpa": nk.community.PLM,  # no library has DLPA
+}
+LIMITS = {"dlpa": 5e9}  # for each worker; one must hold the graph of DLPA's communities
+
+
+@contextmanager
+def cluster(n_workers, memory_limit):
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        LocalCluster(n_workers=n_workers, memory_limit=int(memory_limit), **options) as workers,
+        Client(workers) as client,
+    ):
+        client.run(exec, "import cdcore.distributed, pyarrow.parquet")
+        yield client
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    """Save an LFR graph's edges in a random order, and return the file."""
+    folder = tmp_path_factory.mktemp("edges")
+
+    def save(n_nodes, suffix):
+        path = folder / f"{n_nodes}{suffix}"
+        if not path.exists():
+            edges = cdcore.lfr(n_nodes, 0.4)[0].edges()
+            order = np.random.default_rng(0).permutation(len(edges))
+            table = pa.table({"source": edges[order, 0], "target": edges[order, 1]})
+            if suffix == ".csv":
+                csv.write_csv(table, path, csv.WriteOptions(include_header=False))
+            else:
+                parquet.write_table(table, path)
+        return path
+
+    return save
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".parquet"])
+@pytest.mark.parametrize("name", DISTRIBUTED)
+def test_two_workers(measure, files, name, suffix):
+    path = files(1_000_000, suffix)
+
+    def networkit():
+        NETWORKIT[name](nk.graphio.EdgeListReader(",", 0).read(str(path))).run()
+
+    with cluster(2, 8e9) as client:
+        calls = [
+            lambda: getattr(cdcore.distributed, name)(path, client),
+            lambda: getattr(cdcore, name)(cdcore.read(path)),
+            *[networkit] * (suffix == ".csv"),
+        ]
+        rounds = [[timed(call) for call in calls] for _ in range(3)]
+    assert rounds[0][0][1] == rounds[0][1][1]
+    ours, alone, *peer = np.median([[seconds for seconds, _ in each] for each in rounds], axis=0)
+    figure = f"{ours:.1f} s, {ours / alone:.1f}x one machine's {alone:.1f} s"
+    figure += "".join(f"; NetworKit {each:.1f} s" for each in peer)
+    measure(f"two workers: {name}", f"LFR-1M{suffix}", figure, "4x, and before NetworKit")
+
+
+def timed(call):
+    start = time.perf_counter()
+    result = call()
+    return time.perf_counter() - start, result
+
+
+def reset_peak():
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
+
+
+def peak():
+    return int(re.search(r"VmHWM:\s+(\d+)", Path("/proc/self/status").read_text())[1]) * 1024
+
+
+ALONE = """
+import re, sys, time, zlib, cdcore
+start = time.perf_counter()
+found = getattr(cdcore, sys.argv[1])(cdcore.read(sys.argv[2]))
+peak = re.search(r"VmHWM:\\s+(\\d+)", open("/proc/self/status").read())[1]
+print(time.perf_counter() - start, int(peak) * 1024, zlib.crc32(found.labels))
+"""
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
+@pytest.mark.parametrize("name", DISTRIBUTED)
+@pytest.mark.parametrize("n_nodes", [1_000_000, 10_000_000])
+def test_small_workers(measure, files, n_nodes, name):
+    path, limit = files(n_nodes, ".parquet"), LIMITS.get(name, 2.5e9)
+    output = subprocess.check_output([sys.executable, "-c", ALONE, name, path])
+    alone, need, checksum = map(float, output.split())
+    with cluster(3, limit) as client:
+        workers = set(client.nthreads())
+        reset_peak()
+        before, sent = peak(), psutil.net_io_counters(pernic=True)["lo"].bytes_sent
+        seconds, found = timed(lambda: getattr(cdcore.distributed, name)(path, client))
+        sent = psutil.net_io_counters(pernic=True)["lo"].bytes_sent - sent
+        peaks = client.run(peak)
+        spilled = client.run(lambda dask_worker: dask_worker.data.cumulative_metrics)
+    assert set(peaks) == workers  # none was restarted
+    assert zlib.crc32(found.labels) == checksum
+    to_disk = sum(each.get(("disk-write", "bytes"), 0) for each in spilled.values())
+    figure = (
+        f"{seconds:.0f} s; workers {', '.join(f'{each / 1e9:.2f}' for each in peaks.values())} of "
+        f"{limit / 1e9} GB; caller +{(peak() - before) / 1e9:.2f} GB; moved {sent / 1e9:.1f} GB; "
+        f"spilled {to_disk / 1e9:.1f} GB; alone {alone:.0f} s, {need / 1e9:.1f} GB"
+    )
+    measure(f"three workers: {name}", f"LFR, {n_nodes:,} nodes", figure, "")
