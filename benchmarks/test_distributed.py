@@ -8,6 +8,7 @@ import time
 import zlib
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import networkit as nk
 import numpy as np
@@ -26,6 +27,7 @@ NETWORKIT = {
     "leiden": lambda graph: nk.community.ParallelLeiden(graph, iterations=2),
     "dlpa": nk.community.PLM,  # no library has DLPA
 }
+linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 LIMITS = {"dlpa": 5e9}  # for each worker; one must hold the graph of DLPA's communities
 
 
@@ -45,10 +47,11 @@ def files(tmp_path_factory):
     """Save an LFR graph's edges in a random order, and return the file."""
     folder = tmp_path_factory.mktemp("edges")
 
-    def save(n_nodes, suffix):
-        path = folder / f"{n_nodes}{suffix}"
+    def save(n_nodes, suffix, degree=20):
+        path = folder / f"{n_nodes}-{degree}{suffix}"
         if not path.exists():
-            edges = cdcore.lfr(n_nodes, 0.4)[0].edges()
+            shape = {"average_degree": degree, "max_degree": 5 * degree // 2}
+            edges = cdcore.lfr(n_nodes, 0.4, max_community=5 * degree, **shape)[0].edges()
             order = np.random.default_rng(0).permutation(len(edges))
             table = pa.table({"source": edges[order, 0], "target": edges[order, 1]})
             if suffix == ".csv":
@@ -106,28 +109,63 @@ print(time.perf_counter() - start, int(peak) * 1024, zlib.crc32(found.labels))
 """
 
 
-@pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-@pytest.mark.parametrize("name", DISTRIBUTED)
-@pytest.mark.parametrize("n_nodes", [1_000_000, 10_000_000])
-def test_small_workers(measure, files, n_nodes, name):
-    path, limit = files(n_nodes, ".parquet"), LIMITS.get(name, 2.5e9)
-    output = subprocess.check_output([sys.executable, "-c", ALONE, name, path])
-    alone, need, checksum = map(float, output.split())
-    with cluster(3, limit) as client:
+class Run(NamedTuple):
+    seconds: float
+    checksum: int
+    peaks: list[int]
+    caller: int
+    moved: int
+    spilled: int
+
+
+def watch(name, path, n_workers, limit):
+    """Run a method on a new cluster. All that crosses loopback counts as moved."""
+    with cluster(n_workers, limit) as client:
         workers = set(client.nthreads())
         reset_peak()
         before, sent = peak(), psutil.net_io_counters(pernic=True)["lo"].bytes_sent
         seconds, found = timed(lambda: getattr(cdcore.distributed, name)(path, client))
         sent = psutil.net_io_counters(pernic=True)["lo"].bytes_sent - sent
         peaks = client.run(peak)
-        spilled = client.run(lambda dask_worker: dask_worker.data.cumulative_metrics)
+        metrics = client.run(lambda dask_worker: dask_worker.data.cumulative_metrics)
     assert set(peaks) == workers  # none was restarted
-    assert zlib.crc32(found.labels) == checksum
-    to_disk = sum(each.get(("disk-write", "bytes"), 0) for each in spilled.values())
+    spilled = sum(each.get(("disk-write", "bytes"), 0) for each in metrics.values())
+    return Run(seconds, zlib.crc32(found.labels), [*peaks.values()], peak() - before, sent, spilled)
+
+
+@pytest.mark.slow
+@linux_only
+@pytest.mark.parametrize("name", DISTRIBUTED)
+def test_small_workers(measure, files, name):
+    path, limit = files(10_000_000, ".parquet"), LIMITS.get(name, 2.5e9)
+    output = subprocess.check_output([sys.executable, "-c", ALONE, name, path])
+    alone, need, checksum = map(float, output.split())
+    run = watch(name, path, 3, limit)
+    assert run.checksum == checksum
+    assert limit < need
     figure = (
-        f"{seconds:.0f} s; workers {', '.join(f'{each / 1e9:.2f}' for each in peaks.values())} of "
-        f"{limit / 1e9} GB; caller +{(peak() - before) / 1e9:.2f} GB; moved {sent / 1e9:.1f} GB; "
-        f"spilled {to_disk / 1e9:.1f} GB; alone {alone:.0f} s, {need / 1e9:.1f} GB"
+        f"{run.seconds:.0f} s; workers {', '.join(f'{each / 1e9:.2f}' for each in run.peaks)} of "
+        f"{limit / 1e9} GB; caller +{run.caller / 1e9:.2f} GB; moved {run.moved / 1e9:.1f} GB; "
+        f"spilled {run.spilled / 1e9:.1f} GB; alone {alone:.0f} s, {need / 1e9:.1f} GB"
     )
-    measure(f"three workers: {name}", f"LFR, {n_nodes:,} nodes", figure, "")
+    measure(f"three workers: {name}", "100,000,000 edges", figure, "")
+
+
+@pytest.mark.slow
+@linux_only
+def test_model(measure, files):
+    """Fit a worker's peak and the bytes moved to the nodes n, the edges m and the workers w."""
+    cases = [
+        (n, n * degree // 2, w, watch("leiden", files(n, ".parquet", degree), w, 8e9))
+        for n, degree in [(1_000_000, 20), (1_000_000, 50), (3_000_000, 10)]
+        for w in (2, 4)
+    ]
+    models = {
+        "a worker's peak": ("1, n, m / w", [((1, n, m / w), max(x.peaks)) for n, m, w, x in cases]),
+        "bytes moved": ("m, n w", [((m, n * w), x.moved) for n, m, w, x in cases]),
+    }
+    for name, (terms, points) in models.items():
+        inputs, values = map(np.array, zip(*points, strict=True))
+        factors = np.linalg.lstsq(inputs / values[:, None], np.ones(len(values)))[0]
+        error = np.abs(inputs @ factors / values - 1).max()
+        measure(f"model: {name}", terms, f"{factors.round().tolist()}, within {error:.0%}", "")

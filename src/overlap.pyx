@@ -43,6 +43,13 @@ def closed_rows(graph):
     return result
 
 
+cdef inline bint is_shorter(
+    const Rows* rows, node_t other, node_t node, node_t length
+) noexcept nogil:
+    """Compare another row with a node's own, of some length. Ties go by position."""
+    return row_length(rows, other) < length + (other < node)
+
+
 @cython.final
 cdef class Overlap:
     """One thread's scratch space. All threads share the arrays, which have a value for each arc.
@@ -61,11 +68,12 @@ cdef class Overlap:
     cdef double* spread
     cdef uint8_t* marked  # takes the place of `spread` where all its values would be 1
     cdef node_t* handled
-    cdef node_t low, high
+    cdef node_t low
+    cdef uint32_t span
 
     def __init__(self, graph, twins, similarities, partners):
         self.graph = graph
-        self.low, self.high = partners
+        self.low, self.span = partners[0], partners[1] - partners[0]
         self.rows = rows_of(graph)
         self.twins = twins
         self.similarities = similarities
@@ -137,18 +145,24 @@ cdef class Overlap:
         """List the places in a node's row of the edges that it handles, and return their number."""
         cdef const node_t* neighbors = self.rows.neighbors + self.rows.offsets[node]
         cdef node_t place, other, length = row_length(&self.rows, node)
-        cdef node_t low = self.low
-        cdef uint32_t span = self.high - low
-        cdef Py_ssize_t n_handled = 0
+        cdef node_t* handled = self.handled
+        cdef Py_ssize_t i, n_near = 0, n_handled = 0
         cdef arc_t arcs_left = self.rows.offsets[self.rows.n_nodes] - self.rows.offsets[node]
-        for place in range(length):
-            prefetch(self.rows.offsets + neighbors[min(place + 48, arcs_left - 1)])
-            other = neighbors[place]
-            self.handled[n_handled] = place
-            n_handled += (
-                (row_length(&self.rows, other) < length + (other < node))
-                & (<uint32_t> (other - low) < span)
-            )
+        if self.span == <uint32_t> self.rows.n_nodes:
+            for place in range(length):
+                prefetch(self.rows.offsets + neighbors[min(place + 48, arcs_left - 1)])
+                handled[n_handled] = place
+                n_handled += is_shorter(&self.rows, neighbors[place], node, length)
+            return n_handled
+        for place in range(length):  # few are partners, and only their lengths are worth a load
+            other = neighbors[min(place + 96, arcs_left - 1)]
+            other &= -<node_t> (<uint32_t> (other - self.low) < self.span)
+            prefetch(self.rows.offsets + other)
+            handled[n_near] = place
+            n_near += <uint32_t> (neighbors[place] - self.low) < self.span
+        for i in range(n_near):
+            handled[n_handled] = handled[i]
+            n_handled += is_shorter(&self.rows, neighbors[handled[i]], node, length)
         return n_handled
 
     cdef inline void spread_row(self, node_t node, const double* values, bint on) noexcept nogil:

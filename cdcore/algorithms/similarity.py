@@ -33,7 +33,7 @@ def structural_similarity(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        return graph._for_each_edge(Overlaps(graph._csr, runner).similarities, 1.0)
+        return graph._for_each_edge(Overlaps(graph._csr, runner).find_similarities(), 1.0)
 
 
 def neighborhood_density(
@@ -56,7 +56,7 @@ def neighborhood_density(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        densities = Overlaps(graph._csr, runner).densities()
+        densities = _densities(graph._csr, runner)
     if graph._csr.weights is not None:
         densities /= graph._csr.weights  # the kernels' weights may have been rescaled
     return graph._for_each_edge(densities, 0.0) * graph.edge_weights()
@@ -65,24 +65,30 @@ def neighborhood_density(
 def weigh_by_similarity(graph: Csr, runner: Runner) -> Csr:
     """Return the graph with structural similarities as its weights."""
     loops = None if graph.loops is None else np.sign(graph.loops)
-    return graph.with_weights(Overlaps(graph, runner).similarities, loops)
+    return graph.with_weights(Overlaps(graph, runner).find_similarities(), loops)
 
 
 @singledispatch
 def weigh_by_density(graph: Csr, runner: Runner) -> Csr:
     """Return the graph with neighbourhood densities as its weights."""
-    return graph.with_weights(Overlaps(graph, runner).densities())
+    return graph.with_weights(_densities(graph, runner))
+
+
+def _densities(graph: Csr, runner: Runner) -> Reals:
+    overlaps = Overlaps(graph, runner)
+    overlaps.find_similarities()
+    return overlaps.find_densities()
 
 
 class Overlaps:
-    """The similarity of each arc, and the means to go on to densities.
+    """Two passes over the arcs. The first leaves the ``similarities`` and ``twins`` for the second.
 
     With ``sides``, a list of two ranges of nodes, only the edges between them get values.
     """
 
     def __init__(self, graph: Csr, runner: Runner, sides: list[Range] | None = None) -> None:
-        self.similarities, twins = np.empty(graph.n_arcs), np.empty(graph.n_arcs, np.int32)
-        self._runner = runner
+        self.similarities, self.twins = np.empty(graph.n_arcs), np.empty(graph.n_arcs, np.int32)
+        self._graph, self._runner = graph, runner
 
         # A node reads only rows that are no longer than its own, and none of them twice.
         work = np.zeros(graph.n_nodes + 1, np.int64)
@@ -92,14 +98,17 @@ class Overlaps:
         one, other = sides or [(0, graph.n_nodes)] * 2
         for (low, high), partners in {one: other, other: one}.items():
             blocks = [(low + a, low + b) for a, b in runner.split(work[low : high + 1] - work[low])]
-            make = partial(Overlap, graph, twins, self.similarities, partners)
+            make = partial(Overlap, graph, self.twins, self.similarities, partners)
             self._passes.append((runner.workers(make, len(blocks)), blocks))
 
-        closed = closed_rows(graph)
+    def find_similarities(self) -> Reals:
+        """Return the similarity of each arc."""
+        closed = closed_rows(self._graph)
         self._run("similarity", lambda worker, block: worker.similarity(*block, closed))
+        return self.similarities
 
-    def densities(self) -> Reals:
-        """Return the density of each arc, from the `similarities` as they now stand."""
+    def find_densities(self) -> Reals:
+        """Return the density of each arc."""
         values = np.empty_like(self.similarities)
         self._run("density", lambda worker, block: worker.density(*block, values))
         return values

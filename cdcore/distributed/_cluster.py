@@ -81,7 +81,11 @@ class Cluster:
         """Note a part of a task's result, which can travel without the rest."""
         return self.plan(getitem, results, index)
 
-    def start(self, wanted: Iterable[TaskRef]) -> list[Future[Any]]:
+    def send(self, result: TaskRef, home: int) -> TaskRef:
+        """Note that a result is to be kept at a home."""
+        return self.plan(_shared, result, home=home)
+
+    def start(self, wanted: Iterable[TaskRef]) -> list[TaskRef]:
         """Submit the planned tasks, and keep the results of some on the workers."""
         keys = [each.key for each in wanted]
         planned, self._planned = self._planned, {}
@@ -92,9 +96,10 @@ class Cluster:
         graph = HighLevelGraph({"cdcore": MaterializedLayer(planned, notes)}, {"cdcore": set()})
         # Labels travel in the graph on purpose: the scheduler can then send them again.
         with dask.config.set({"distributed.admin.large-graph-warning-threshold": 2**62}):
-            return self.own(self.client.get(graph, keys, sync=False))
+            futures: list[TaskRef] = self.own(self.client.get(graph, keys, sync=False))
+        return futures
 
-    def own(self, futures: list[Future[Any]]) -> list[Future[Any]]:
+    def own(self, futures: list[Any]) -> list[Any]:
         """Release some futures together with the others."""
         self._futures.update({id(future): future for future in futures})
         return futures
@@ -103,11 +108,11 @@ class Cluster:
         """Submit the planned tasks, and return the results of some."""
         return self.gather(self.start(wanted))
 
-    def gather(self, futures: list[Future[Any]]) -> list[Any]:
+    def gather(self, futures: list[TaskRef]) -> list[Any]:
         """Wait for results, and return them. A task's error is raised here."""
         return [parcel.value for parcel in self.client.gather(futures)]
 
-    def wait(self, futures: list[Future[Any]]) -> None:
+    def wait(self, futures: list[TaskRef]) -> None:
         """Wait until results exist, and leave them on the workers."""
         self.fetch([self.plan(_nothing, future) for future in futures])
 

@@ -14,7 +14,7 @@ from cdcore._types import Integers, Positions, Reals
 class Shard(Csr):
     """Row ``i`` belongs to ``nodes[i]``, and its neighbours are positions in the whole graph.
 
-    Self-loops are not here: like all that has one entry for each node, they stay with the caller.
+    Self-loops and degrees are not here: what has one entry for each node stays with the caller.
     """
 
     __slots__ = ("nodes",)
@@ -22,13 +22,8 @@ class Shard(Csr):
     def __init__(
         self, nodes: Positions, offsets: Integers, neighbors: Positions, weights: Reals | None
     ) -> None:
-        super().__init__(offsets, neighbors, weights, None)
+        super().__init__(offsets, neighbors, weights, None, np.zeros(len(nodes)))
         self.nodes = nodes
-
-    @classmethod
-    def of(cls, graph: Csr, nodes: Positions) -> Shard:
-        """Copy the rows of some nodes out of a graph."""
-        return cls(nodes, *take_rows(graph, nodes))
 
     @property
     def lengths(self) -> Positions:
@@ -62,7 +57,7 @@ class Shard(Csr):
         return Shard, (self.nodes, self.offsets, self.neighbors, self.weights)
 
     def __sizeof__(self) -> int:
-        arrays = self.nodes, self.offsets, self.neighbors, self.weights, self.degrees
+        arrays = self.nodes, self.offsets, self.neighbors, self.weights
         return sum(each.nbytes for each in arrays if each is not None)
 
 

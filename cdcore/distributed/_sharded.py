@@ -180,7 +180,7 @@ def _count_contracted(work: int, n_nodes: int) -> int:
 
 
 def _measure(shard: Shard) -> tuple[Positions, Reals]:
-    return shard.lengths, shard.degrees
+    return shard.lengths, Csr(shard.offsets, shard.neighbors, shard.weights, None).degrees
 
 
 def _sizes(shard: Shard) -> tuple[Positions, Positions]:

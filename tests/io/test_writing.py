@@ -2,6 +2,7 @@ import networkx as nx
 import pytest
 
 import cdcore
+from tests.graphs import BRIDGED
 
 NAMES = ["=1+1", "<b>&amp;", 'a,"b";\nc', " pad ", "007", "7", "Zoë", "\tx", "#x", "NA"]
 GRAPH = cdcore.Graph.from_edges(
@@ -56,3 +57,13 @@ def test_a_refused_write_keeps_the_old_file(write, name, edge, message):
     with pytest.raises(ValueError, match=message):
         cdcore.write(path, [edge], [0, 0])
     assert path.read_text() == "old"
+
+
+@pytest.mark.parametrize("name_of", [int, "=n{}".format, lambda i: (i, "a")])
+def test_parquet_is_read_back(tmp_path, name_of):
+    graph = cdcore.Graph([(name_of(u), name_of(v)) for u, v in BRIDGED])
+    found = cdcore.leiden(graph)
+    found.to_parquet(tmp_path / "a.parquet")
+    cdcore.write(tmp_path / "b.parquet", graph, found)
+    for name in "a.parquet", "b.parquet":
+        assert cdcore.read_labels(tmp_path / name, graph).tolist() == found.labels.tolist()
