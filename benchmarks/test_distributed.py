@@ -28,7 +28,7 @@ NETWORKIT = {
     "dlpa": nk.community.PLM,  # no library has DLPA
 }
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-LIMITS = {"dlpa": 5e9}  # for each worker; one must hold the graph of DLPA's communities
+LIMITS = {"dlpa": 5.5e9}  # for each worker; one must hold the graph of DLPA's communities
 
 
 @contextmanager

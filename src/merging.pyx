@@ -251,7 +251,7 @@ cdef class Merger:
         self, Community* large, Community* small, Py_ssize_t n_touched
     ) except -1 nogil:
         """Empty the tally into the row of a merged community, in either half's room if it fits."""
-        cdef Py_ssize_t i, room = min(2 * n_touched, self.n_nodes)
+        cdef Py_ssize_t i, room = min(n_touched + n_touched // 4 + 8, self.n_nodes)
         cdef node_t other
         if n_touched > max(large.capacity, large.n_links):
             release_row(large)

@@ -22,7 +22,7 @@ from cdcore.distributed._shard import Shard, stack
 # Sums are rounded by shard, so the cuts depend on the graph alone, never on the cluster.
 SHARD_WORK = 1 << 24  # also the largest contracted graph that goes to one worker
 MIN_SHARDS, MAX_SHARDS = 4, 256
-BYTES_PER_ARC = 32  # of a contracted graph, while one worker joins its shards or merges its nodes
+BYTES_PER_ARC = 48  # to merge a contracted graph's nodes, below the level at which a worker pauses
 
 
 def count_shards(n_arcs: int, n_nodes: int) -> int:
@@ -95,8 +95,9 @@ class Sharded(Csr):
         """Make a call on one worker, which gets all the shards."""
         self._check_room()
         runner.report("finishing on one worker", 0, 1)
-        shards = [part.shard for part in self.parts]
-        task = self.cluster.plan(_run_whole, call, self.loops, self.degrees, *shards, home=0)
+        # As a task of its own, so that the worker may drop the parts before the call.
+        rows = self.cluster.plan(stack, *(part.shard for part in self.parts), home=0)
+        task = self.cluster.plan(_run_whole, call, rows, self.loops, self.degrees, home=0)
         result: Result = self.cluster.fetch([task])[0]
         return result
 
@@ -188,9 +189,8 @@ def _sizes(shard: Shard) -> tuple[Positions, Positions]:
 
 
 def _run_whole(
-    call: Callable[[Csr, Runner], Result], loops: Reals | None, degrees: Reals, *shards: Shard
+    call: Callable[[Csr, Runner], Result], rows: Shard, loops: Reals | None, degrees: Reals
 ) -> Result:
-    rows = stack(*shards)
     with Runner() as runner:
         return call(Csr(rows.offsets, rows.neighbors, rows.weights, loops, degrees), runner)
 
