@@ -6,20 +6,25 @@ from pathlib import Path
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 
-CHECKED = os.environ.get("CDCORE_CHECKED") == "1"
+# "1" checks the bounds of typed memoryviews, and "sanitize" every access: see .ci/sanitize.
+MODE = os.environ.get("CDCORE_CHECKED")
+CHECKED = MODE in ("1", "sanitize")
+SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize-recover=all"]
 
 # Most loops are one short row, where vector code costs more to enter and leave than it saves.
 # Fused multiply-adds round differently, and would make labels depend on the processor.
-FLAGS = (
-    []
-    if os.name == "nt"
-    else ["-O3", "-fno-tree-vectorize", "-ffp-contract=off", "-g" if CHECKED else "-g0"]
-)
+FLAGS = ["-O3", "-fno-tree-vectorize", "-ffp-contract=off", "-g" if CHECKED else "-g0"]
+if MODE == "sanitize":
+    FLAGS += [*SANITIZERS, "-O1", "-fno-wrapv"]  # Python's own flags would excuse an overflow
+OPTIONS = {
+    "extra_compile_args": [] if os.name == "nt" else FLAGS,
+    "extra_link_args": SANITIZERS if MODE == "sanitize" else [],
+}
 
 setup(
     ext_modules=cythonize(
         [
-            Extension(f"cdcore._kernels.{path.stem}", [path.as_posix()], extra_compile_args=FLAGS)
+            Extension(f"cdcore._kernels.{path.stem}", [path.as_posix()], **OPTIONS)
             for path in sorted(Path("src").glob("*.pyx"))
         ],
         include_path=["src"],

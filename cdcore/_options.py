@@ -46,6 +46,13 @@ def check_real(name: str, value: object, low: float, high: float = math.inf) -> 
     return float(value)
 
 
+def check_flag(name: str, value: object) -> bool:
+    """Return an option as a bool, if it is one. Any text, even "no", would pass for True."""
+    if value not in (True, False):
+        raise TypeError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
+
+
 def _check_bounds(name: str, value: float, low: float, high: float) -> None:
     if not low <= value <= high:
         bounds = f"at least {low}" if high == math.inf else f"between {low} and {high}"

@@ -75,6 +75,8 @@ class Runner:
 
     def __init__(self, threads: int | None = None, progress: ProgressOption = False) -> None:
         self._threads = _threads.get() if threads is None else check_integer("threads", threads, 1)
+        if not (progress is False or callable(progress) or progress in (True, False, None)):
+            raise TypeError(f"progress must be True, False or a callable, not {progress!r}")
         self._listener = progress if callable(progress) else None
         if progress and not self._listener:
             from cdcore._bar import Bar  # Rich is slow to import

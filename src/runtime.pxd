@@ -5,6 +5,16 @@ from cpython.exc cimport PyErr_CheckSignals
 from libc.stdint cimport int64_t
 from libc.stdlib cimport calloc
 
+cdef extern from *:
+    """
+    #ifdef __SANITIZE_ADDRESS__
+    #define CDCORE_SLACK 0 /* so that no overrun goes unnoticed */
+    #else
+    #define CDCORE_SLACK 63
+    #endif
+    """
+    const size_t SLACK "CDCORE_SLACK"  # bytes, for finding the start of a cache line
+
 cdef enum:
     PULSE_INTERVAL = 1 << 21  # units of work; some tens of milliseconds if each misses the cache
 
@@ -64,6 +74,6 @@ cdef inline void* scratch(list owner, size_t count, size_t size) except NULL:
     """
     import numpy
 
-    array = numpy.zeros((count + 1) * size + 63, "B")
+    array = numpy.zeros((count + 1) * size + SLACK, "B")
     owner.append(array)
-    return <void*> ((<size_t> data_of(array, 1) + 63) & ~<size_t> 63)
+    return <void*> ((<size_t> data_of(array, 1) + SLACK) & ~SLACK)

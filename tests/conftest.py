@@ -20,7 +20,7 @@ settings.load_profile("seeded")
 def sub_rounds(monkeypatch):
     """Treat tiny graphs as large ones: many blocks, sub-rounds and tasks."""
     monkeypatch.setattr(_schedule, "THRESHOLD", 8)
-    monkeypatch.setattr(propagation, "THRESHOLD", -1000)  # LPAm+ merges in batches
+    monkeypatch.setattr(propagation, "PAIRED_ROUNDS", 1)
     monkeypatch.setattr(_schedule, "BLOCK_WORK", 4)
     monkeypatch.setattr(_schedule, "SUB_ROUNDS", 3)
     monkeypatch.setattr(_runner, "MIN_TASK", 8)

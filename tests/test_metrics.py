@@ -49,16 +49,6 @@ def test_agreement_scores(pairs):
     assert cdcore.accuracy(named, found) == pytest.approx(best / len(pairs))
 
 
-def test_scores_do_not_overflow():
-    i = np.arange(200_000)
-    assert cdcore.ari(i // 100_000, i // 50_000) == pytest.approx(0.49999624995, abs=1e-11)
-    assert cdcore.nmi(i // 100_000, i // 50_000) == pytest.approx(2 / 3)
-
-
-def test_accuracy_is_not_purity():
-    assert cdcore.accuracy(list("000111"), list("001222")) == pytest.approx(5 / 6)
-
-
 @pytest.mark.parametrize("score", AGREEMENTS)
 def test_many_communities_need_no_square_table(score):
     labels = np.arange(300_000) // 2

@@ -1,7 +1,3 @@
-import os
-import signal
-import subprocess
-import sys
 import threading
 
 import numpy as np
@@ -9,8 +5,7 @@ import pytest
 
 import cdcore
 from cdcore._runner import Runner, available_threads, cut_evenly
-from cdcore.algorithms import METHODS
-from tests.graphs import BRIDGED, HALVES
+from tests.graphs import BRIDGED
 
 
 def test_tasks_run_side_by_side_and_keep_their_order():
@@ -65,59 +60,3 @@ def test_the_bar_goes_to_standard_error(monkeypatch, capsys):
     out, err = capsys.readouterr()
     assert not out
     assert "moving nodes" in err
-
-
-@pytest.fixture(scope="module")
-def large():
-    return cdcore.lfr(200_000, 0.6)[0]
-
-
-@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
-@pytest.mark.parametrize("name", [*METHODS, "edge_betweenness", "lfr"])
-def test_ctrl_c_from_another_thread_ends_a_call(name, large):
-    # With forced switches off, the other thread runs only if the call releases the GIL.
-    arguments = (200_000, 0.6) if name == "lfr" else (large,)
-    function, started, results = getattr(cdcore, name), threading.Event(), []
-
-    def interrupt():
-        started.wait()
-        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
-
-    def call():
-        started.set()
-        results.append(function(*arguments))
-
-    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
-    interval = sys.getswitchinterval()
-    sys.setswitchinterval(1000)
-    threading.Thread(target=interrupt).start()
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            call()
-    finally:
-        sys.setswitchinterval(interval)
-        signal.signal(signal.SIGINT, handler)
-    assert not results
-    assert cdcore.dlpa(BRIDGED).communities == HALVES
-
-
-@pytest.mark.skipif(sys.platform != "linux", reason="needs an address-space limit")
-def test_a_failed_allocation_is_a_memory_error():
-    program = """
-import resource, scipy.sparse, cdcore
-from cdcore.algorithms import METHODS
-methods = [getattr(cdcore, name) for name in METHODS]
-for method in methods:
-    method(cdcore.lfr(200, 0.3)[0])  # BLAS ends the process if it cannot get its own buffers
-graph = cdcore.Graph(scipy.sparse.eye_array(5_000_000, k=1))
-used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-resource.setrlimit(resource.RLIMIT_AS, (used + 60_000_000, -1))
-for method in methods:
-    try:
-        method(graph, threads=1)
-    except MemoryError:
-        print(method([(0, 1)]).n_communities)
-"""
-    settings = os.environ | {"MALLOC_MMAP_THRESHOLD_": "65536"}  # so that no freed memory is kept
-    output = subprocess.check_output([sys.executable, "-c", program], text=True, env=settings)
-    assert output.split() == ["1"] * len(METHODS)

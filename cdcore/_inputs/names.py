@@ -1,6 +1,6 @@
 """Turning node names into positions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import Any
@@ -67,9 +67,9 @@ def locate(names: Names, nodes: Names, what: str) -> Positions:
     return found
 
 
-def spell_names(names: Names) -> list[str]:
+def spell_names(names: Names, normalise: Callable[[str], str] = str) -> list[str]:
     """Return distinct names as a file shows them."""
-    texts = list(map(str, names.tolist()))
+    texts = list(map(normalise, map(str, names.tolist())))
     if names.dtype == object and len(set(texts)) < len(texts):
         raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
     return texts

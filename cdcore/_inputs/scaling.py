@@ -24,6 +24,15 @@ def top_weight(rows: Csr | Parts) -> float:
     return max(float(each.max(initial=0)) for each in groups) or 1.0
 
 
+def unit_weights(graph: Csr) -> Csr:
+    """Scale the largest weight to 1, so that even among equal eigenvalues no scale matters."""
+    if graph.weights is None:
+        return graph
+    top = top_weight(graph)
+    loops = None if graph.loops is None else rounded(graph.loops / top)
+    return graph.with_weights(rounded(graph.weights / top), loops)
+
+
 def prepare_rows(parts: Parts) -> tuple[Csr, Parts]:
     """Return the rows for the kernels, and the parts without weights that are all 1.
 

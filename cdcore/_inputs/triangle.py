@@ -12,7 +12,7 @@ from cdcore._runner import Result, Runner, cut_evenly
 from cdcore._types import Integers, Positions, Reals
 
 
-class Rows(NamedTuple):
+class ByEnd(NamedTuple):
     """Records by one of their ends, as `cdcore._kernels.folding` describes."""
 
     offsets: Integers
@@ -74,12 +74,12 @@ class Triangle:
         parts = range(len(self._parts))
         return self._runner.map(lambda _, i: kernel(*self._parts[i], self._counts[i]), parts, parts)
 
-    def _make_room(self) -> Rows:
+    def _make_room(self) -> ByEnd:
         offsets = folding.lay_out(self._counts)
         weights = np.empty(offsets[-1]) if self._is_weighted else None
-        return Rows(offsets, np.empty(offsets[-1], np.uint32), weights)
+        return ByEnd(offsets, np.empty(offsets[-1], np.uint32), weights)
 
-    def _take(self, rows: Rows) -> None:
+    def _take(self, rows: ByEnd) -> None:
         """Make these the rows that the next step works on."""
         self._rows, self._parts = rows, [(0, len(rows.offsets) - 1)]
         if len(self._counts) > 1:

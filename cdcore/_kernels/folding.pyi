@@ -1,4 +1,4 @@
-from cdcore._inputs.triangle import Rows
+from cdcore._inputs.triangle import ByEnd
 from cdcore._types import Integers, Positions, Reals
 
 def is_in_order(source: Positions, target: Positions) -> bool: ...
@@ -10,15 +10,15 @@ def place_records(
     weights: Reals | None,
     by_low: bool,
     places: Integers,
-    triangle: Rows,
+    triangle: ByEnd,
 ) -> None: ...
-def count_columns(triangle: Rows, start: int, stop: int, counts: Integers) -> None: ...
-def transpose(triangle: Rows, start: int, stop: int, places: Integers, result: Rows) -> None: ...
+def count_columns(triangle: ByEnd, start: int, stop: int, counts: Integers) -> None: ...
+def transpose(triangle: ByEnd, start: int, stop: int, places: Integers, result: ByEnd) -> None: ...
 def count_pairs(
-    triangle: Rows, first: int, last: int, counts: Integers
+    triangle: ByEnd, first: int, last: int, counts: Integers
 ) -> tuple[int, int, int]: ...
 def mirror(
-    triangle: Rows,
+    triangle: ByEnd,
     first: int,
     last: int,
     places: Integers,

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +23,8 @@ class Matrix:
     """``diag(diagonal) - S A S + lift * outer(vector, vector)``, with ``S = diag(scales)``.
 
     ``A`` is the graph's adjacency matrix without its loops. In a Laplacian, ``vector`` is the
-    eigenvector of eigenvalue 0, and the last term lifts it out of the way.
+    eigenvector of eigenvalue 0, and the last term lifts it out of the way. A matrix with ``slack``
+    can be preconditioned: but for that term, it is a Laplacian with so much more on its diagonal.
     """
 
     graph: Csr
@@ -31,6 +33,7 @@ class Matrix:
     vector: Reals
     lift: float = 0.0
     is_laplacian: bool = False
+    slack: Reals | None = None
 
     @cached_property
     def middle(self) -> float:
@@ -44,13 +47,21 @@ def laplacian(graph: Csr, k: int, *, normalized: bool) -> Matrix:
     diagonal = graph.without_loops().degrees / roots**2
     # The eigenvalues from the k-th on add up to no more than the diagonal does.
     lift = 1.1 * float(diagonal.sum()) / (graph.n_nodes - k + 1)
-    return Matrix(graph, diagonal, 1 / roots, roots / np.linalg.norm(roots), lift, True)
+    unit = roots / np.linalg.norm(roots)
+    return Matrix(graph, diagonal, 1 / roots, unit, lift, True, np.zeros(graph.n_nodes))
 
 
-def negated_modularity(graph: Csr) -> Matrix:
-    """Return ``d d' / 2m - A``."""
-    diagonal = np.zeros(graph.n_nodes) if graph.loops is None else -2 * graph.loops
-    return Matrix(graph, diagonal, np.ones(graph.n_nodes), graph.degrees, 1 / (graph.volume or 1))
+def negated_modularity(graph: Csr) -> tuple[Matrix, float]:
+    """Return ``shift * I + d d' / 2m - A``, and the shift.
+
+    On paths and meshes the lowest eigenvalues crowd just above minus the largest degree. Shifted by
+    that, they are as those of a Laplacian.
+    """
+    top = float(graph.degrees.max())
+    shift = top if top < 2 * graph.volume / graph.n_nodes else 0.0
+    diagonal = np.full(graph.n_nodes, shift) - (0 if graph.loops is None else 2 * graph.loops)
+    terms = diagonal, np.ones(graph.n_nodes), graph.degrees, 1 / (graph.volume or 1)
+    return Matrix(graph, *terms, slack=shift - graph.degrees if shift else None), shift
 
 
 def bethe_hessian(graph: Csr, r: float) -> Matrix:
@@ -59,7 +70,19 @@ def bethe_hessian(graph: Csr, r: float) -> Matrix:
     return Matrix(graph, graph.degrees + (r * r - 1), scales, np.zeros(graph.n_nodes))
 
 
-class Products:
+class Operator(ABC):
+    """Something that multiplies column vectors."""
+
+    @abstractmethod
+    def apply(self, source: Reals, target: Reals) -> Reals:
+        """Write the product to ``target``, and return that."""
+
+    def times(self, vector: Reals) -> Reals:
+        """Return the product with one vector."""
+        return self.apply(vector.reshape(-1, 1), np.empty((len(vector), 1)))[:, 0]
+
+
+class Products(Operator):
     """Multiplies blocks of column vectors by a matrix, a panel of columns to a thread."""
 
     def __init__(self, matrix: Matrix, width: int, runner: Runner) -> None:
@@ -72,10 +95,6 @@ class Products:
         """Write the product, or the end of a three-term recurrence, to ``target``."""
         return self.by_panels(lambda worker, x, y: worker.apply(x, y, factors), source, target)
 
-    def times(self, vector: Reals) -> Reals:
-        """Return the product with one vector."""
-        return self.apply(vector.reshape(-1, 1), np.empty((len(vector), 1)))[:, 0]
-
     def by_panels(
         self, run: Callable[[Multiplier, Reals, Reals], None], source: Reals, target: Reals
     ) -> Reals:
@@ -85,7 +104,7 @@ class Products:
         return target
 
 
-class Preconditioner:
+class Preconditioner(Operator):
     """An approximate inverse of a Laplacian, however long its paths or uneven its degrees."""
 
     def __init__(self, products: Products, random: np.random.Generator, shift: float) -> None:
@@ -94,17 +113,14 @@ class Preconditioner:
         matrix, graph = products.matrix, products.matrix.graph
         self._roots = 1 / matrix.scales
         order = np.argsort(np.diff(graph.offsets) + random.random(graph.n_nodes)).astype(np.int32)
-        slack = shift * self._roots**2
+        slack = shift * self._roots**2 + (0 if matrix.slack is None else matrix.slack)
+        self._lift = matrix.lift * float(matrix.vector @ matrix.vector)
         self._factors = Factors(graph, order, slack, int(random.integers(2**63)))
 
     def apply(self, source: Reals, target: Reals) -> Reals:
         """Write the product to ``target``."""
 
         def solve(worker: Multiplier, x: Reals, y: Reals) -> None:
-            self._factors.solve(x, y, self._roots, self._products.matrix.lift, worker.spare)
+            self._factors.solve(x, y, self._roots, self._lift, worker.spare)
 
         return self._products.by_panels(solve, source, target)
-
-    def times(self, vector: Reals) -> Reals:
-        """Return the product with one vector."""
-        return self.apply(vector.reshape(-1, 1), np.empty((len(vector), 1)))[:, 0]

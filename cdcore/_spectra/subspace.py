@@ -31,7 +31,7 @@ def solve_in_blocks(
 ) -> Pairs | None:
     """Return the lowest eigenpairs, or None if they do not converge."""
     block = _Block(matrix, count, tolerance, random, runner)
-    if _filter(block) or (matrix.is_laplacian and _descend(block)):
+    if _filter(block) or (matrix.slack is not None and _descend(block)):
         return block.values[:count], block.basis[:, :count]
     return None
 
@@ -58,7 +58,7 @@ def _filter(block: "_Block") -> bool:
         low, last, cut = min(low, block.values[0]), block.values[block.count - 1], block.values[-1]
         if cut > high:
             high = cut + (cut - low) / 8
-        if block.matrix.is_laplacian and cut * STIFF < high:
+        if block.matrix.slack is not None and cut * STIFF < high:
             return False
         if block.residual * math.cosh(degree * rate) ** 0.5 > before:
             least_gap = max(least_gap / 8, (high - low) / MAX_DEGREE**2)

@@ -7,8 +7,8 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 import numpy as np
 
 from cdcore._csr import Csr
-from cdcore._inputs.scaling import rounded, top_weight
-from cdcore._options import Seed, check_k, check_seed
+from cdcore._inputs.scaling import top_weight, unit_weights
+from cdcore._options import Seed, check_flag, check_k, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._spectra.accuracy import FOR_EMBEDDING, Pairs
 from cdcore._spectra.matrix import laplacian, negated_modularity
@@ -74,6 +74,7 @@ def spectral_embedding(
     if method not in get_args(SpectralMethod):
         choices = ", ".join(get_args(SpectralMethod))
         raise ValueError(f"there is no spectral method {method!r}; choose from {choices}")
+    check_flag("scale_rows", scale_rows)
     graph = as_graph(graph, threads)
     k = check_k(k, graph.n_nodes)
     csr = unit_weights(graph._csr)
@@ -98,23 +99,14 @@ def solving(
         yield Solver(name, tolerance, np.random.default_rng(check_seed(seed)), runner)
 
 
-def unit_weights(graph: Csr) -> Csr:
-    """Scale the largest weight to 1, so that even among equal eigenvalues no scale matters."""
-    if graph.weights is None:
-        return graph
-    top = top_weight(graph)
-    loops = None if graph.loops is None else rounded(graph.loops / top)
-    return graph.with_weights(rounded(graph.weights / top), loops)
-
-
 def find_spectrum(graph: Csr, k: int, method: SpectralMethod, solver: Solver) -> list[Piece]:
     """Return the ``k`` lowest eigenpairs of a Laplacian, or of the negated modularity matrix."""
     if method == "spectral_modularity":
-        values, vectors = (
-            solver.lowest(negated_modularity(graph), k)
-            if graph.volume
-            else (np.zeros(k), np.eye(graph.n_nodes, k))
-        )
+        values, vectors = np.zeros(k), np.eye(graph.n_nodes, k)
+        if graph.volume:
+            matrix, shift = negated_modularity(graph)
+            values, vectors = solver.lowest(matrix, k)
+            values = values - shift
         # An isolated node has eigenvalue 0 to itself. Scaling its row would magnify mere noise.
         vectors[np.ix_(graph.degrees == 0, np.abs(values) > 1e-6 * np.abs(values).max())] = 0
         return [Piece(graph.singletons(), values, vectors)]

@@ -8,7 +8,7 @@ from cdcore._inputs.scaling import rounded
 from cdcore._kernels.chain import BYTES_PER_PAIR, Chain
 from cdcore._kernels.labels import labels_after
 from cdcore._memory import total_memory
-from cdcore._options import check_k
+from cdcore._options import check_flag, check_k
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions
 from cdcore.dendrogram import Dendrogram
@@ -68,7 +68,7 @@ def average_linkage(
     if k is not None:
         check_k(k, graph.n_nodes)
     csr = graph._csr.without_loops()
-    own = csr.degrees / np.maximum(np.diff(csr.offsets), 1) * bool(closed)
+    own = csr.degrees / np.maximum(np.diff(csr.offsets), 1) * check_flag("closed", closed)
     with Runner(threads, progress) as runner, closing(Chain(csr, own)) as chain:
         _check_memory(graph, chain)
         more = True

@@ -19,16 +19,18 @@ from cdcore._options import Seed, check_integer, check_real, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions, Reals
 from cdcore.algorithms._schedule import (
-    THRESHOLD,
     Rule,
     Schedule,
     Sweeps,
     block_bounds,
     start_sweeps,
 )
+from cdcore.algorithms.greedy import merge_greedily
 from cdcore.algorithms.similarity import weigh_by_similarity
 from cdcore.graph import GraphLike, as_graph
 from cdcore.partition import Partition
+
+PAIRED_ROUNDS = 8
 
 
 def lpa(
@@ -99,8 +101,8 @@ def lpam_plus(
     A pair merges if that raises modularity and neither side has a better partner. In the result,
     no move of a node and no merge of two communities gains.
 
-    A round costs O(edges), and a community takes one partner in each. So the time grows with the
-    square of the size where one hub has to absorb many small groups; `dlpa` has no such case.
+    A round costs O(edges), and a community takes one partner in each. A hub would need a round for
+    each group that it absorbs, so from the ninth round on, merging goes on greedily while it gains.
 
     References
     ----------
@@ -116,8 +118,8 @@ def lpam_plus(
     rule, schedule = _shuffled(ModularityMover, csr, key)
     with Runner(threads, progress) as runner:
         labels = _lpam(csr, key, runner)
-        for _ in range(csr.n_nodes):  # each round leaves fewer communities
-            merged = _merge_pairs(csr, labels, runner)
+        for round_ in range(csr.n_nodes):  # each round leaves fewer communities
+            merged = _merge(csr, labels, runner, in_pairs=round_ < PAIRED_ROUNDS)
             if merged is None:
                 break
             labels = start_sweeps(csr, rule, merged, schedule, runner).until_stable()
@@ -222,23 +224,14 @@ def _lpam(graph: Csr, seed: int, runner: Runner) -> Positions:
     return sweeps.until_stable()
 
 
-def _merge_pairs(graph: Csr, labels: Positions, runner: Runner) -> Positions | None:
-    """Merge the best pairs of communities, or return None if no pair gains.
-
-    A large community takes one partner at a time, so a large graph can need thousands of steps.
-    There, steps follow one another until they have cost about as much as the sweep that is next.
-    """
+def _merge(graph: Csr, labels: Positions, runner: Runner, *, in_pairs: bool) -> Positions | None:
+    """Merge the best pairs of communities, or else all that gain. Return None if none does."""
     labels, n_labels = number_by_first_node(labels)
     communities = graph.contract(labels, n_labels, runner)
-    merged, budget = communities.singletons(), graph.work - THRESHOLD
-    while len(pairs := best_pairs(communities)):
-        step, n_left = number_by_first_node(labels_after(pairs, communities.n_nodes))
-        merged = step.take(merged)
-        budget -= communities.work
-        if budget <= 0:
-            break
-        communities = communities.contract(step, n_left, runner)
-    return merged.take(labels) if len(pairs) or communities.n_nodes < n_labels else None
+    if not len(pairs := best_pairs(communities)):
+        return None
+    merged = labels_after(pairs, n_labels) if in_pairs else merge_greedily(communities, runner)
+    return merged.take(labels)
 
 
 def _relative_powers(graph: Csr, exponent: float) -> Reals:

@@ -3,8 +3,9 @@
 import numpy as np
 
 from cdcore._components import best_of_two, group_components
+from cdcore._inputs.scaling import unit_weights
 from cdcore._kernels.labels import labels_after
-from cdcore._options import Seed, check_k
+from cdcore._options import Seed, check_flag, check_k
 from cdcore._runner import ProgressOption
 from cdcore._spectra.accuracy import FOR_CLUSTERING
 from cdcore._spectra.kmeans import centres_of, cluster_rows, pivoted_start
@@ -16,7 +17,6 @@ from cdcore.algorithms.embedding import (
     find_spectrum,
     scaled_rows,
     solving,
-    unit_weights,
 )
 from cdcore.graph import GraphLike, as_graph
 from cdcore.partition import Partition
@@ -108,7 +108,7 @@ def spectral_modularity(
 
     This approximates the highest modularity. ``scale_rows`` scales each node's row to length 1.
     The other parameters and the cost are as in `normalized_cut`, except that components are solved
-    together, since ``B`` links them, and that time grows with the square of a long path's length.
+    together, since ``B`` links them.
 
     References
     ----------
@@ -133,6 +133,7 @@ def _cluster(
     threads: int | None,
     progress: ProgressOption,
 ) -> Partition:
+    check_flag("scale_rows", scale_rows)
     graph = as_graph(data, threads)
     csr, components = unit_weights(graph._csr), graph._csr.components()
 

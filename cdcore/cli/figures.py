@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING, Any
 import cdcore
 from cdcore._saving import save
 
+from cdcore._extras import import_extra
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -23,10 +25,9 @@ UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Da
 
 def check_figure(path: Path) -> None:
     """Refuse, before any work is done, a picture that could not be written."""
-    try:
-        from matplotlib.backend_bases import FigureCanvasBase
-    except ImportError:
-        raise ValueError('--plot needs matplotlib: pip install "cdcore[plot]"') from None
+    import_extra("matplotlib", "--plot", "plot")
+    from matplotlib.backend_bases import FigureCanvasBase
+
     # PGF would need LaTeX.
     formats = sorted(FigureCanvasBase.get_supported_filetypes().keys() - {"pgf"})
     if _format_of(path) not in formats:

@@ -13,11 +13,11 @@ from typer import Argument, Option
 import cdcore
 from cdcore._wording import count
 from cdcore.cli.options import naming_options
+from cdcore.io.formats import FORMATS
 
 if TYPE_CHECKING:
     from cdcore._types import Names
 
-FORMATS = "edgelist matrix adjlist sif metis mtx konect pajek gml graphml gexf parquet npz mat"
 AS_OPTIONS = {
     r"\bweight=None\b": "--unweighted",
     r"\bheader=True\b": "--header",
@@ -31,9 +31,9 @@ class Source:
     """A file, and how to read it."""
 
     file: Annotated[str, Argument(help="A graph file, gzipped or not, or - for standard input.")]
-    format: Annotated[
-        str | None, Option(help=f"{FORMATS.replace(' ', ', ')}.  [default: by the file]")
-    ] = None
+    format: Annotated[str | None, Option(help=f"{', '.join(FORMATS)}.  [default: by the file]")] = (
+        None
+    )
     weight: Annotated[str, Option(help="The column or attribute with the weights.")] = "weight"
     source: Annotated[str | None, Option(help="The column with each edge's first node.")] = None
     target: Annotated[str | None, Option(help="The column with its second node.")] = None

@@ -4,7 +4,7 @@ from cdcore._extras import import_extra
 
 import_extra("distributed", "a cluster", "dask")
 
-from cdcore.distributed.graph import ClusterGraph, read  # noqa: E402
-from cdcore.distributed.methods import dlpa, leiden, louvain, lpa  # noqa: E402
+from cdcore.distributed.graph import ClusterGraph, read
+from cdcore.distributed.methods import dlpa, leiden, louvain, lpa
 
 __all__ = ["ClusterGraph", "dlpa", "leiden", "louvain", "lpa", "read"]

@@ -18,8 +18,8 @@ from cdcore.distributed._sharded import ranges_of
 from cdcore.io._options import Options
 from cdcore.io._text import HeaderError, OpenQuoteError, decode, is_gzip, naming_errors, unzipped
 from cdcore.io.edgelist import read_rows
+from cdcore.io.formats import FORMATS, recognise
 from cdcore.io.parquet import ParquetTable
-from cdcore.io.reading import BEGINNING, FORMATS, recognise
 
 Paths: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
@@ -110,7 +110,7 @@ def read_cut(cut: Cut, options: Options) -> tuple[Records | None, Summary]:
 
 
 def _format_of(path: Path, data: bytes, encoding: str) -> str:
-    name = recognise(path, data[:BEGINNING], encoding)
+    name = recognise(path, data, encoding)
     if name not in ("edgelist", "parquet"):
         title = FORMATS[name].title
         raise ValueError(f"it is {title}, but a cluster reads only edge lists and Parquet")

@@ -22,7 +22,7 @@ from cdcore.distributed._shard import Shard, stack
 # Sums are rounded by shard, so the cuts depend on the graph alone, never on the cluster.
 SHARD_WORK = 1 << 24  # also the largest contracted graph that goes to one worker
 MIN_SHARDS, MAX_SHARDS = 4, 256
-BYTES_PER_ARC = 48  # to merge a contracted graph's nodes, below the level at which a worker pauses
+BYTES_PER_ARC = 64  # to merge a contracted graph's nodes, with room for what Dask is slow to spill
 
 
 def count_shards(n_arcs: int, n_nodes: int) -> int:
@@ -93,7 +93,8 @@ class Sharded(Csr):
 
     def run(self, call: Callable[[Csr, Runner], Result], runner: Runner) -> Result:
         """Make a call on one worker, which gets all the shards."""
-        self._check_room()
+        if not self.is_on_one_worker:
+            self._check_room()
         runner.report("finishing on one worker", 0, 1)
         # As a task of its own, so that the worker may drop the parts before the call.
         rows = self.cluster.plan(stack, *(part.shard for part in self.parts), home=0)

@@ -9,9 +9,17 @@ from cdcore.io._text import LineError, OpenQuoteError, quote, to_names
 
 
 class Rows:
-    """The rows of a text that are not empty. A field is named by its number in the whole text."""
+    """The rows of a text; empty ones only with ``blanks``. Fields are numbered through the text."""
 
-    def __init__(self, text: str, separator: str, comments: str, lines_before: int = 0) -> None:
+    def __init__(
+        self,
+        text: str,
+        separator: str,
+        comments: str,
+        lines_before: int = 0,
+        *,
+        blanks: bool = False,
+    ) -> None:
         self.fields = Fields(text.encode(), separator.strip(" ").encode(), comments.encode())
         if self.fields.open_quote:
             line = lines_before + self.fields.open_quote
@@ -20,7 +28,7 @@ class Rows:
         self.widths = np.diff(self.fields.row_starts)
         if lines_before:
             self.lines = self.lines + lines_before
-        if not self.widths.all():
+        if not (blanks or self.widths.all()):
             self.keep(self.widths > 0)
 
     def __len__(self) -> int:
@@ -74,8 +82,12 @@ class Rows:
             return numbers
         texts = self.fields.names(fields)
         if "" in texts:
-            raise self.fault(fields[texts.index("")], "a node")
+            raise self.fault(fields[texts.index("")], "a name")
+        self._check_names(texts, fields)
         return to_names(texts)
+
+    def _check_names(self, names: list[str], fields: Integers) -> None:
+        """Refuse names that this kind of text makes doubtful."""
 
     def reals(self, fields: Integers) -> Reals:
         """Read numbers, which have a decimal point."""

@@ -18,7 +18,7 @@ from cdcore.io._layout import (
     find_separator,
 )
 from cdcore.io._rows import Rows
-from cdcore.io._text import LINE_END, HeaderError, LineError, quote, to_names
+from cdcore.io._text import LINE_END, HeaderError, LineError, quote
 
 WHOLE_NUMBER = re.compile(r"-?\d+(\.0+)?")
 GROUPED = re.compile(r"[1-9]\d{0,2},\d{3}")  # a thousand, or one and a fraction
@@ -69,16 +69,7 @@ class Table(Rows):
     def names(self, *columns: int) -> list[Names]:
         """Return columns of node names or labels: integers if all are, or else strings."""
         fields = np.concatenate([self.starts + column for column in columns])
-        values: Names = self.fields.integers(fields)
-        if len(values) < len(fields):
-            texts = self.fields.names(fields)
-            if "" in texts:
-                raise LineError(self.lines[texts.index("") % len(self)], "a field is empty")
-            self._check_comments(texts)
-            for index, cause in islice(double_spellings(texts), 1):
-                raise LineError(self.lines[index % len(self)], cause)
-            values = to_names(texts)
-        return np.split(values, len(columns))
+        return np.split(self.node_names(fields), len(columns))
 
     def numbers(self, fields: Integers) -> Reals:
         """Return some weights, written with either decimal mark."""
@@ -151,6 +142,11 @@ class Table(Rows):
                 f"the comma in {quote(texts[0])} could mark decimals or thousands; pass "
                 "decimal=',' for decimals, or remove it",
             )
+
+    def _check_names(self, names: list[str], fields: Integers) -> None:
+        self._check_comments(names)
+        for index, cause in islice(double_spellings(names), 1):
+            raise LineError(self.line_of(fields[index]), cause)
 
     def _check_comments(self, names: list[str]) -> None:
         """Refuse to drop, unasked, a row like ``#python,#cython`` from a table of names."""

@@ -43,11 +43,6 @@ def naming_errors(path: Path | str) -> Iterator[None]:
         raise ValueError(f"{name}{joint} {error}") from None
 
 
-def suffix_of(path: Path) -> str:
-    """Return the suffix that tells a file's format, in lower case."""
-    return Path(path.name.lower().removesuffix(".gz")).suffix
-
-
 @contextmanager
 def as_faults(kind: str) -> Iterator[None]:
     """Blame the file for whatever another library raises while it reads one."""

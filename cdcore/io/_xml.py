@@ -6,8 +6,8 @@ from typing import Any, ClassVar
 from xml.parsers import expat
 
 from cdcore._inputs.parts import Parts
+from cdcore.io._elements import Elements
 from cdcore.io._options import MAX_DEPTH, Options
-from cdcore.io._records import Records
 from cdcore.io._text import LineError, quote
 
 Attributes = dict[str, str]
@@ -70,7 +70,7 @@ class Reader:
         if not self.has_graph:
             raise ValueError("there is no <graph> in it")
         columns = self.ids, self.labels(), self.nodes, self.sources, self.targets, self.weights
-        records = Records(*columns, lambda kind, index: self._lines[kind][index])
+        records = Elements(*columns, lambda kind, index: self._lines[kind][index])
         return records.to_parts(self.options, directed=self.directed)
 
     def fault(self, cause: str) -> LineError:

@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, TypeAlias
 
 from cdcore._inputs.parts import Parts
+from cdcore.io._elements import Elements
 from cdcore.io._options import MAX_DEPTH, Options
-from cdcore.io._records import Records
 from cdcore.io._text import LINE_END, LineError, quote
 
 TOKEN = re.compile(r'[^\s"\[\]#][^\s"\[\]]*|[\[\]]|"[^"]*"?|#[^\r\n]*')
@@ -107,7 +107,7 @@ def parse_gml(text: str, options: Options) -> Parts:
     name = options.weight or ""
     tokens = [edge.get(name) or edge.get("value" if name == "weight" else name) for edge in edges]
     weights = [token and (_unquote(token) or token) for token in tokens]
-    return Records(ids, labels, attributes, sources, targets, weights, document.line_of).to_parts(
+    return Elements(ids, labels, attributes, sources, targets, weights, document.line_of).to_parts(
         options,
         directed=document.graph.get("directed") == "1",
         multigraph=document.graph.get("multigraph") == "1",

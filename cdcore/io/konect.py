@@ -8,16 +8,13 @@ from cdcore._inputs.edges import from_arrays
 from cdcore._inputs.parts import Parts, check_weight_name
 from cdcore.io._options import Options
 from cdcore.io._rows import Rows
-
-KIND = re.compile(
-    r"\s*%[ \t]*(sym|asym|bip)[ \t]+(unweighted|\w*weighted|\w*signed|positive|dynamic)\b"
-)
+from cdcore.io.formats import KONECT_KIND
 
 
 def parse_konect(text: str, options: Options) -> Parts:
     """Return the graph in rows of ``node node [weight [time]]``."""
     check_weight_name(options.weight)
-    kind = KIND.match(text)
+    kind = re.match(KONECT_KIND, text)
     if kind is None:
         raise ValueError("line 1: expected the kind of network, as in '% sym unweighted'")
     rows = Rows(text, " ", "%")

@@ -10,14 +10,15 @@ from pathlib import Path
 import numpy as np
 
 from cdcore._inputs.columns import plain
-from cdcore._inputs.names import as_names
+from cdcore._inputs.names import as_names, spell_names
 from cdcore._types import Integers, Names
 from cdcore._wording import count
 from cdcore.graph import GraphLike, as_graph
 from cdcore.io._csv import from_text
 from cdcore.io._layout import Layout
 from cdcore.io._table import Table
-from cdcore.io._text import LineError, composed, decode, naming_errors, quote, read_bytes, suffix_of
+from cdcore.io._text import LineError, composed, decode, naming_errors, quote, read_bytes
+from cdcore.io.formats import suffix_of
 from cdcore.io.parquet import ParquetTable
 
 NODE = re.compile(r"(node|vertex)(id|name)?|id|name")
@@ -43,10 +44,8 @@ def read_labels(
     Each node of the graph needs exactly one label, and a node that the graph lacks is an error.
     The options are those of `read`.
     """
-    path, nodes = Path(path), as_graph(graph).nodes.tolist()
-    positions = {composed(str(node)): position for position, node in enumerate(nodes)}
-    if len(positions) < len(nodes):
-        raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
+    path, nodes = Path(path), as_graph(graph).nodes
+    positions = {name: position for position, name in enumerate(spell_names(nodes, composed))}
     with naming_errors(path):
         layout = Layout(header, separator, None, comments)
         data, suffix = read_bytes(path), suffix_of(path)
@@ -63,7 +62,9 @@ def read_labels(
         rows = _rows_of_nodes(table, names, labels, positions)
         if rows.min(initial=0) < 0:
             missing = count(int(np.count_nonzero(rows < 0)), "node")
-            raise ValueError(f"no label for {missing}, such as {quote(nodes[rows.argmin()])}")
+            raise ValueError(
+                f"no label for {missing}, such as {quote(nodes.item(int(rows.argmin())))}"
+            )
         return labels[rows]
 
 

@@ -1,11 +1,8 @@
 """Reading a graph from a file of any format."""
 
 import os
-import re
-from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
 
 from cdcore._inputs.columns import Column
 from cdcore._inputs.parts import Parts, Repeats, check_repeats
@@ -13,61 +10,9 @@ from cdcore._runner import with_threads
 from cdcore.graph import Graph
 from cdcore.io._layout import Layout
 from cdcore.io._options import Options
-from cdcore.io._text import decode, naming_errors, read_bytes, suffix_of
+from cdcore.io._text import decode, naming_errors, read_bytes
+from cdcore.io.formats import FORMATS, recognise
 from cdcore.io.grid import parse_labelled_grid
-from cdcore.io.konect import KIND
-
-
-class Format(NamedTuple):
-    """How to recognise a format, and its parser, which is imported only when it is needed."""
-
-    title: str
-    parser: str
-    suffixes: str = ""
-    beginning: bytes | None = None  # a pattern, for a file whose name does not tell
-    is_text: bool = True
-
-
-BEGINNING = 20_000  # bytes that tell a format
-COMMENTS = rb"(?:\s*+[%#][^\r\n]*+)*+\s*+"
-XML = rb"(?s)\s*+(?:<[?!].*?>\s*+)*+<(?:\w+:)?"
-FORMATS = {
-    "edgelist": Format("an edge list", "edgelist.parse_edge_list"),
-    "matrix": Format("an adjacency matrix", "grid.parse_grid"),
-    "adjlist": Format("an adjacency list", "lists.parse_adjacency_list", ".adjlist .adj"),
-    "sif": Format("SIF", "lists.parse_sif", ".sif"),
-    "metis": Format("METIS", "metis.parse_metis", ".graph .metis"),
-    "mtx": Format(
-        "Matrix Market", "matrix_market.parse_matrix_market", ".mtx .mm", rb"%%?MatrixMarket"
-    ),
-    "konect": Format("KONECT", "konect.parse_konect", ".konect", KIND.pattern.encode()),
-    "pajek": Format(
-        "Pajek", "pajek.parse_pajek", ".net .paj", COMMENTS + rb"(?i:\*(vertices|network))\b"
-    ),
-    "gml": Format(
-        "GML",
-        "gml.parse_gml",
-        ".gml",
-        COMMENTS + rb'(?:\w++\s++(?:"[^"]*+"|[\d.]++)\s++){0,3}graph\s*\[',
-    ),
-    "graphml": Format("GraphML", "graphml.parse_graphml", ".graphml", XML + rb"graphml\b", False),
-    "gexf": Format("GEXF", "gexf.parse_gexf", ".gexf", XML + rb"gexf\b", False),
-    "parquet": Format("Parquet", "parquet.parse_parquet", ".parquet .pq", rb"PAR1\x15", False),
-    "npz": Format(
-        "SciPy's sparse format",
-        "matrices.parse_npz",
-        ".npz",
-        rb"(?s)PK\x03\x04.{26}\w+\.npy",
-        False,
-    ),
-    "mat": Format("MATLAB", "matrices.parse_mat", ".mat", rb"MATLAB \d\.\d MAT-file", False),
-}
-
-# Some of these would pass for an edge list, and give the wrong graph.
-UNSUPPORTED = {
-    ".bz2", ".dl", ".dot", ".gdf", ".gephi", ".gpickle", ".gv", ".json", ".lgl", ".npy", ".pickle",
-    ".pkl", ".xls", ".xlsx", ".xml", ".xz", ".zip",
-}  # fmt: skip
 
 
 def read(
@@ -130,7 +75,7 @@ def _parse(path: Path, name: str | None, options: Options) -> Parts:
     data = read_bytes(path)
     has_columns = (options.source, options.target) != (None, None)
     may_be_matrix = name is None and not has_columns and options.layout.header is not False
-    name = name or recognise(path, data[:BEGINNING], options.encoding)
+    name = name or recognise(path, data, options.encoding)
     chosen = FORMATS[name]
     if has_columns and name not in ("edgelist", "parquet"):
         raise ValueError(f"it is {chosen.title}, which has no columns to choose from")
@@ -142,23 +87,3 @@ def _parse(path: Path, name: str | None, options: Options) -> Parts:
     module, _, function = chosen.parser.partition(".")
     parts: Parts = getattr(import_module(f"cdcore.io.{module}"), function)(content, options)
     return parts._replace(origin=", ".join(filter(None, (chosen.title, parts.origin))))
-
-
-def recognise(path: Path, beginning: bytes, encoding: str) -> str:
-    """Name a file's format by its suffix or its first bytes."""
-    suffix = suffix_of(path)
-    for name, each in FORMATS.items():
-        if suffix in each.suffixes.split():
-            return name
-    if encoding != "utf-8":
-        with suppress(LookupError, UnicodeError):  # which decoding the whole file will report
-            beginning = beginning.decode(encoding, "ignore").encode()
-    for name, each in FORMATS.items():
-        if each.beginning and re.match(each.beginning, beginning.removeprefix(b"\xef\xbb\xbf")):
-            return name
-    if suffix in UNSUPPORTED:
-        raise ValueError(
-            f"cannot read {suffix} files; save it as CSV or GraphML or, if it has another format "
-            "than its name says, name that with format="
-        )
-    return "edgelist"

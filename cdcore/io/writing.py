@@ -10,7 +10,7 @@ from cdcore._inputs.names import spell_names
 from cdcore._saving import save
 from cdcore.graph import Graph, GraphLike, as_graph
 from cdcore.io._csv import as_text, write_csv, write_integers
-from cdcore.io._text import suffix_of
+from cdcore.io.formats import suffix_of
 from cdcore.io.gexf import gexf_lines
 from cdcore.io.graphml import graphml_lines
 from cdcore.partition import LabelsLike, Partition

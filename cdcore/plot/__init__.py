@@ -4,10 +4,9 @@ Each function draws on the ``ax`` that it is given, or else on a new pyplot figu
 ``Axes``. A community has the same colour in every picture.
 """
 
-try:
-    import matplotlib  # noqa: F401
-except ImportError as error:
-    raise ImportError('plots need matplotlib: pip install "cdcore[plot]"') from error
+from cdcore._extras import import_extra
+
+import_extra("matplotlib", "a plot", "plot")
 
 from cdcore.plot._adjacency import adjacency
 from cdcore.plot._benchmark import benchmark

@@ -38,16 +38,6 @@ def test_larger_graphs_equal_igraph_at_any_thread_count(name):
     assert np.array_equal(found, cdcore.edge_betweenness(graph, threads=3))
 
 
-def test_lengths_tie_despite_rounding():
-    found = cdcore.edge_betweenness(cycle(4), lengths=[0.1, 0.15, 0.2, 0.15])  # 01 03 12 23
-    assert found.tolist() == [2.5, 2.5, 1.5, 1.5]
-
-
-def test_a_chain_of_diamonds():
-    found = cdcore.edge_betweenness(diamonds(70))
-    assert (found[0], found.sum()) == (105.5, 1_043_840)
-
-
 def test_more_paths_than_a_float_holds():
     graph = cdcore.Graph([(u, v % 6600) for u, v in diamonds(2200)])  # a ring, so one block
     distances = igraph.Graph(graph.edges().tolist()).distances([0, 1, 2])

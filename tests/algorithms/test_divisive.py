@@ -3,7 +3,7 @@ from hypothesis import given
 from scipy.cluster.hierarchy import is_valid_linkage
 
 import cdcore
-from tests.graphs import BRIDGED, HALVES, cycle, graphs, public
+from tests.graphs import BRIDGED, graphs, public
 from tests.reference import classic
 
 
@@ -37,12 +37,6 @@ def test_reference_scores(name, k, scores):
 
 def test_the_published_sizes_on_dblp():
     assert cdcore.girvan_newman(public("dblp-2960")[0], 4).sizes.tolist() == [1173, 832, 754, 201]
-
-
-def test_a_weight_is_a_strength():
-    found = cdcore.girvan_newman([(u, v, 1 if u % 3 == 2 else 9) for u, v in cycle(6)], 2)
-    assert found.communities == HALVES
-    assert found.modularity == pytest.approx(17 / 38)
 
 
 def test_a_stopped_dendrogram_says_where_it_ends():

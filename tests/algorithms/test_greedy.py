@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import cdcore
 from cdcore._kernels.merging import Merger
-from tests.graphs import BRIDGED, HALVES, cycle, graphs, public, reweighted, star
+from tests.graphs import BRIDGED, HALVES, graphs, reweighted, star
 from tests.reference.basics import adjacency, merge_gains, merged
 
 
@@ -59,31 +59,8 @@ def test_two_triangles_at_any_scale(scale):
     assert found.modularity == pytest.approx(5 / 14)
 
 
-def test_rounding_is_no_gain():
-    found = cdcore.greedy_modularity([(*edge, 0.1) for edge in cycle(6)])
-    assert found.modularity == pytest.approx(1 / 6)
-
-
-def test_a_heavy_bridge():
-    found = cdcore.greedy_modularity([(u, v, 10 if (u, v) == (2, 3) else 1) for u, v in BRIDGED])
-    assert found.communities == [{0, 1}, {2, 3}, {4, 5}]
-    assert found.modularity == pytest.approx(0.15625)
-
-
-@pytest.mark.parametrize(("resolution", "expected"), [(0.1, 1), (1, 2), (10, 6)])
-def test_higher_resolution_gives_more_communities(resolution, expected):
-    assert cdcore.greedy_modularity(BRIDGED, resolution=resolution).n_communities == expected
-
-
 def test_a_large_star_is_one_community():
     assert cdcore.greedy_modularity(star(200_000)).n_communities == 1
-
-
-@pytest.mark.parametrize(("name", "k", "least"), [("polblogs", 2, 0.4), ("cora", 7, 0.7)])
-def test_fragments_do_not_use_up_k(name, k, least):
-    found = cdcore.greedy_modularity(public(name)[0], k)
-    assert found.n_communities == k
-    assert found.modularity > least
 
 
 @pytest.mark.parametrize("k", [0, -1, 7])

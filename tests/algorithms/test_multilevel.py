@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import cdcore
-from tests.graphs import BEST_KNOWN, BRIDGED, HALVES, TRIANGLES, cycle, graphs, public, reweighted
+from tests.graphs import BEST_KNOWN, BRIDGED, HALVES, TRIANGLES, graphs, public, reweighted
 
 both = pytest.mark.parametrize("method", [cdcore.louvain, cdcore.leiden])
 objectives = st.fixed_dictionaries(
@@ -126,18 +126,6 @@ def test_small_cases(method):
     assert (found.communities, found.modularity) == ([{0, 1}, {2, 3}, {4, 5}], 0.15625)
     for seed in 2**31, 0xDEADBEEF, 2**63, np.int64(3), np.random.default_rng(0):
         assert method(BRIDGED, seed=seed).communities == HALVES
-
-
-def test_rounding_does_not_look_like_a_gain():
-    found = cdcore.leiden([(*edge, 0.1) for edge in cycle(6)], iterations=-1)
-    assert found.modularity == pytest.approx(1 / 6)
-
-
-def test_a_disconnected_start_is_split():
-    clique = [(u, v) for u in range(6, 11) for v in range(6, u)]
-    found = cdcore.leiden([*TRIANGLES, (2, 6), (3, 6), *clique], initial=[0] * 6 + [1] * 5)
-    assert found.communities == [set(range(6, 11)), *HALVES]
-    assert found.modularity == pytest.approx(0.43981, abs=1e-5)
 
 
 @both

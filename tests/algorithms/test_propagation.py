@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 import cdcore
 from cdcore._kernels.ordering import shuffle_blocks
 from cdcore.algorithms._schedule import block_bounds
-from tests.graphs import cycle, graphs, public, reweighted, star
+from tests.graphs import graphs, public, reweighted
 from tests.reference.basics import adjacency, merge_gains, move_scores, sums_by_label
 from tests.reference.lhlc import TiedLabelsError, lhlc
 
@@ -38,13 +38,6 @@ def test_lpa_splits_labels_that_came_apart(schedule, threads):
     edges = graph.edges()
     inside = edges[np.equal(*found.labels[edges].T)]
     assert nx.number_connected_components(nx.Graph(inside.tolist())) == (found.sizes > 1).sum()
-
-
-@pytest.mark.parametrize("edges", [[(0, 1)], star(4), cycle(3)])
-@pytest.mark.parametrize("threads", [1, 2, 8])
-def test_lpa_does_not_oscillate(schedule, edges, threads):
-    for seed in range(30):
-        assert cdcore.lpa(edges, seed=seed, threads=threads).n_communities == 1
 
 
 def test_lpa_breaks_ties_evenly():

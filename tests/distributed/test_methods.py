@@ -13,7 +13,7 @@ import cdcore
 from cdcore import distributed
 from cdcore.algorithms import DISTRIBUTED, METHODS
 from cdcore.distributed import _sharded
-from tests.graphs import BRIDGED, HALVES, graphs, star
+from tests.graphs import BRIDGED, HALVES, cycle, graphs, star
 
 few = settings(max_examples=25)
 
@@ -151,8 +151,8 @@ def test_bad_arguments_are_refused_before_any_work():
         distributed.leiden(frame(BRIDGED), "tcp://127.0.0.1:1")
 
 
-def test_a_contracted_graph_that_is_too_large_is_refused(instant):
+def test_a_contracted_graph_that_is_too_large_is_refused(sub_rounds, instant):
     client = instant()
     client.scheduler_info = lambda **_: {"workers": {"one": {"memory_limit": 10}}}
     with pytest.raises(MemoryError, match="its memory limit is 10 B"):
-        distributed.dlpa(frame(BRIDGED), client)
+        distributed.dlpa(frame(cycle(99)), client)

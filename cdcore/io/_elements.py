@@ -13,7 +13,7 @@ from cdcore.io._options import Options
 from cdcore.io._text import LineError, composed, quote, to_names
 
 
-class Records(NamedTuple):
+class Elements(NamedTuple):
     """A document's nodes and edges. ``line_of`` takes ``"node"`` or ``"edge"``, and an index."""
 
     ids: list[str]

@@ -1,0 +1,240 @@
+"""Every algorithm, through each interface, on odd shapes at one size and at ten times that size.
+
+Each call runs in a forked process, so that it can be given up. A peer is given up soon after it
+has lost, and its ratio is then a lower bound.
+"""
+
+import multiprocessing
+import subprocess
+import sys
+import warnings
+from functools import cache, partial
+from timeit import timeit
+
+import igraph
+import networkit
+import networkx as nx
+import numpy as np
+import pytest
+from scipy.cluster.hierarchy import linkage
+from scipy.spatial.distance import squareform
+from sklearn.cluster import SpectralClustering
+
+import cdcore
+from benchmarks.shapes import SHAPES
+from benchmarks.test_methods import PEERS
+from cdcore.algorithms import METHODS, SPECTRAL
+from cdcore.integrations import sklearn as estimators
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+
+PATIENCE = 30  # seconds
+K = 4
+LARGEST = {"girvan_newman": 1500, "edge_betweenness": 30_000, "average_linkage": 30_000}
+BACKEND = {
+    "louvain_communities": (nx.community.louvain_communities, 100_000),
+    "leiden_communities": (nx.community.leiden_communities, 100_000),
+    "fast_label_propagation": (nx.community.fast_label_propagation_communities, 100_000),
+    "asyn_lpa_communities": (nx.community.asyn_lpa_communities, 100_000),
+    "greedy_modularity": (nx.community.greedy_modularity_communities, 100_000),
+    "edge_betweenness": (nx.edge_betweenness_centrality, 10_000),
+    "girvan_newman": (lambda g, **k: next(nx.community.girvan_newman(g, **k)), 1500),
+}
+ALGORITHMS = [*METHODS, "edge_betweenness"]
+
+
+class Copies:
+    """A graph, and each library's copy of it, made when it is first asked for."""
+
+    def __init__(self, graph):
+        self.graph = graph
+        self.weights = graph.edge_weights().tolist() if graph.is_weighted else None
+
+    @cache  # noqa: B019
+    def of(self, library):
+        graph, edges = self.graph, self.graph.edges()
+        if library == "igraph":
+            return igraph.Graph(graph.n_nodes, edges)
+        if library == "networkit":
+            ends = tuple(edges.T.astype(np.int64, order="C"))
+            data = (graph.edge_weights(), ends) if graph.is_weighted else ends
+            return networkit.GraphFromCoo(data, graph.n_nodes, weighted=graph.is_weighted)
+        if library == "networkx":
+            return nx.Graph(
+                (u, v, {"weight": w})
+                for (u, v), w in zip(graph.nodes[edges].tolist(), graph.edge_weights(), strict=True)
+            )
+        return graph.to_scipy()
+
+
+@cache
+def load(shape, size):
+    return Copies(SHAPES[shape](size))
+
+
+def jaccard_linkage(rows):
+    rows = rows.astype(bool).astype(float)
+    shared, degrees = (rows @ rows).toarray(), rows.sum(axis=1)
+    shared /= np.maximum(np.add.outer(degrees, degrees) - shared, 1)
+    return linkage(1 - squareform(shared, checks=False), "average")
+
+
+def peer_of(name, copies):
+    """Return the call of the peer that the other benchmarks set against an algorithm."""
+    if name in SPECTRAL:
+        model = SpectralClustering(K, affinity="precomputed", eigen_solver="amg", random_state=0)
+        return partial(model.fit, copies.of("scipy"))
+    if name == "average_linkage":
+        return partial(jaccard_linkage, copies.of("scipy")) if copies.graph.n_nodes < 2e4 else None
+    if name in ("louvain", "leiden"):
+        theirs, community = copies.of("networkit"), networkit.community
+        kind = (
+            community.PLM if name == "louvain" else partial(community.ParallelLeiden, iterations=2)
+        )
+        return lambda: (networkit.setNumberOfThreads(1), kind(theirs).run())
+    call = {
+        "detect": lambda g, weights: g.community_infomap(weights, trials=1),
+        "dlpa": PEERS["igraph Leiden"],
+        "lpa": PEERS["igraph fast LPA"],
+        "lpam_plus": PEERS["igraph Louvain"],
+        "greedy_modularity": PEERS["igraph fastgreedy"],
+        "girvan_newman": lambda g, weights: g.community_edge_betweenness(weights=weights),
+        "edge_betweenness": lambda g, _: g.edge_betweenness(),
+    }.get(name, PEERS["igraph LPA"])
+    return partial(call, copies.of("igraph"), copies.weights)
+
+
+def time_apart(call, patience):
+    """Return a call's best time, infinity if it is given up, or the name of its error."""
+    receiver, sender = multiprocessing.Pipe(False)
+
+    def run():
+        warnings.simplefilter("ignore")
+        try:
+            sender.send(seconds := timeit(call, number=1))
+            sender.send(min(timeit(call, number=1) for _ in range(2)) if seconds < 0.2 else seconds)
+        except Exception as error:
+            sender.send(type(error).__name__)
+
+    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        child = multiprocessing.get_context("fork").Process(target=run)
+        child.start()
+    result = receiver.recv() if receiver.poll(patience) else np.inf
+    if isinstance(result, float) and result < 0.2:
+        result = receiver.recv()
+    child.kill()
+    child.join()
+    return result
+
+
+def compare(measure, feature, shape, largest, calls_for):
+    """Record both sizes' times, their growth, and the peer's time over ours."""
+    times, cells, is_slower = [], [], False
+    for size in largest // 10, largest:
+        ours, peer = calls_for(load(shape, size))
+        times.append(seconds := time_apart(ours, PATIENCE))
+        cells.append(seconds if isinstance(seconds, str) else f"{seconds * 1000:,.1f} ms")
+        if peer and not isinstance(seconds, str):
+            patience = min(2 * seconds + 0.1, PATIENCE)
+            theirs = time_apart(peer, patience)
+            if isinstance(theirs, str):
+                cells[-1] += " (peer fails)"
+            else:
+                cells[-1] += f" ({'>' * (theirs == np.inf)}{min(theirs, patience) / seconds:.1f}x)"
+                is_slower |= theirs < seconds
+    if all(isinstance(each, float) for each in times):
+        cells.append(f"grows {times[1] / times[0]:.0f}x")
+    measure(feature, f"{shape}, {largest:,}", "; ".join(cells), "1x" + " MISSED" * is_slower)
+
+
+def ours_of(name):
+    return partial(getattr(cdcore, name), **({"k": K} if name in SPECTRAL else {}))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _imports():
+    """Load everything before the forks."""
+    for name in ALGORITHMS:
+        ours_of(name)(SHAPES["grid"](50))
+    pytest.importorskip("pyamg")
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_function(measure, shape, name):
+    def calls_for(copies):
+        return partial(ours_of(name), copies.graph), peer_of(name, copies)
+
+    compare(measure, name, shape, LARGEST.get(name, 1_000_000), calls_for)
+
+
+@pytest.mark.parametrize("name", estimators.__all__)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_estimator(measure, shape, name):
+    """Only one has a peer that starts from a matrix too."""
+    is_spectral = name == "SpectralClustering"
+    model = getattr(estimators, name)(*[K] * is_spectral, affinity="precomputed")
+
+    def calls_for(copies):
+        peer = peer_of("normalized_cut", copies) if is_spectral else None
+        return partial(model.fit, copies.of("scipy")), peer
+
+    compare(measure, f"estimator: {name}", shape, 100_000, calls_for)
+
+
+@pytest.mark.parametrize("name", BACKEND)
+@pytest.mark.parametrize("shape", SHAPES)
+def test_backend(measure, shape, name):
+    function, largest = BACKEND[name]
+
+    def run(graph, backend):
+        return list(function(graph, backend=backend))
+
+    def calls_for(copies):
+        return (partial(run, copies.of("networkx"), each) for each in ("cdcore", "networkx"))
+
+    compare(measure, f"backend: {name}", shape, largest, calls_for)
+
+
+SCRIPT = """
+import igraph, sys
+graph = igraph.Graph.Read_Ncol(sys.argv[1], directed=False)
+found = graph.community_leiden("modularity", "weight" if graph.is_weighted() else None)
+open(sys.argv[2], "w").writelines(map("{},{}\\n".format, graph.vs["name"], found.membership))
+"""
+
+
+@pytest.mark.parametrize("shape", SHAPES)
+def test_command(measure, shape, tmp_path):
+    edges, output = tmp_path / "edges.txt", tmp_path / "found.csv"
+
+    def calls_for(copies):
+        graph = copies.graph
+        columns = [*graph.nodes[graph.edges()].T.tolist(), *filter(None, [copies.weights])]
+        edges.write_text("\n".join(map(" ".join(["{}"] * len(columns)).format, *columns)))
+        commands = ["-m", "cdcore", "detect", edges, "--no-header", "-o"], ["-c", SCRIPT, edges]
+        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE)
+        return (partial(run, [sys.executable, *each, output]) for each in commands)
+
+    compare(measure, "cdcore detect", shape, 1_000_000, calls_for)
+
+
+@pytest.mark.parametrize("name", ALGORITHMS)
+def test_many_tiny_calls(measure, name):
+    """Graphs of 12 nodes, taken in turn. The peer starts from its own graph object too."""
+    random = np.random.default_rng(0)
+    ring = np.roll(np.eye(12, dtype=bool), 1, axis=1)
+    graphs = [
+        Copies(cdcore.Graph(np.triu(random.random((12, 12)) < 0.2, 1) | ring)) for _ in range(100)
+    ]
+    ours = [partial(ours_of(name), each.graph) for each in graphs]
+    theirs = [peer_of(name, each) for each in graphs]
+    n_rounds = 10 if name in SPECTRAL else 100
+
+    def run(calls):
+        for call in calls * n_rounds:
+            call()
+
+    seconds, peer = (time_apart(partial(run, each), PATIENCE) for each in (ours, theirs))
+    figure = f"{seconds / n_rounds * 1e4:,.0f} µs a call ({peer / seconds:.1f}x)"
+    measure(name, f"{100 * n_rounds:,} tiny graphs", figure, "1x" + " MISSED" * (peer < seconds))

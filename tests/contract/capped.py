@@ -1,0 +1,67 @@
+"""Run everything under rising caps on memory, and print whatever ends in another way than it may.
+
+Each call gets a forked process, in which BLAS has yet to allocate its own buffers.
+"""
+
+import os
+import resource
+import sys
+import tempfile
+import traceback
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import cdcore
+from tests.contract.algorithms import ALGORITHMS
+
+
+def used():
+    return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
+
+
+def count_failures(call, growth):
+    room, n_failures = 50_000, 0
+    while True:
+        resource.setrlimit(resource.RLIMIT_AS, (used() + int(room), -1))
+        try:
+            call()
+        except MemoryError:
+            room, n_failures = room * growth, n_failures + 1
+        else:
+            return n_failures
+        finally:
+            resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+
+
+def check_apart(growth, name, call):
+    if child := os.fork():
+        if status := os.waitpid(child, 0)[1]:
+            print(name, "ended with", os.waitstatus_to_exitcode(status), flush=True)
+        return
+    try:
+        assert count_failures(call, growth)
+    except BaseException:
+        traceback.print_exc(-3)
+        os._exit(1)
+    os._exit(0)
+
+
+def main(folder, growth="3"):
+    """Each cap is ``growth`` times the last."""
+    check = partial(check_apart, float(growth))
+    graph, path = cdcore.lfr(28_000, 0.3)[0], Path(folder, "edges.txt")
+    np.savetxt(path, graph.edges(), "%d")
+    cdcore.read(path)
+    for run in ALGORITHMS:
+        check(run.name, partial(run, run.affordable(graph), 4, threads=2))
+    check("Graph", partial(cdcore.Graph, graph.to_scipy(), threads=2))
+    check("from_edges", partial(cdcore.Graph.from_edges, *graph.edges().T, threads=2))
+    check("read", partial(cdcore.read, path))
+    check("lfr", partial(cdcore.lfr, 28_000, 0.3))
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        main(folder, *sys.argv[1:])
