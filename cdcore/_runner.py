@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self, TypeAlias, TypeVar
 
 import numpy as np
 
+from cdcore._memory import THREAD_ROOM, has_room
 from cdcore._options import check_integer
 from cdcore._types import Integers
 
@@ -172,11 +173,11 @@ class Runner:
                 results[index] = run(worker, task)
                 between()
 
+        helpers = workers[1 : len(tasks)]
+        if helpers and not has_room(THREAD_ROOM * len(helpers)):
+            helpers = []
         try:
-            others = [
-                self._executor().submit(drain, each, lambda: None)
-                for each in workers[1 : len(tasks)]
-            ]
+            others = [self._executor().submit(drain, each, lambda: None) for each in helpers]
             drain(workers[0], hand_over)
             for other in others:
                 other.result()
@@ -187,7 +188,7 @@ class Runner:
 
     def aside(self, call: Callable[[], Result]) -> Result:
         """Run a long call that ignores Ctrl-C on another thread, and wait for it."""
-        return self._executor().submit(call).result()
+        return self._executor().submit(call).result() if has_room(THREAD_ROOM) else call()
 
     def _executor(self) -> ThreadPoolExecutor:
         if self._pool is None:

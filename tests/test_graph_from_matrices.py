@@ -104,7 +104,10 @@ def test_a_malformed_matrix_is_an_error(family, part, index, value):
 def test_other_malformed_formats_are_errors():
     coo, lil, bsr = sparse.coo_array(DENSE), sparse.lil_array(DENSE), sparse.bsr_array(DENSE)
     coo.row[0] = lil.rows[0][0] = bsr.indices[0] = 99
-    for matrix in coo, lil, bsr:
+    uneven, hollow = sparse.lil_array(DENSE), sparse.bsr_array(DENSE, blocksize=(1, 1))
+    uneven.data[0].extend([1] * 99)
+    hollow.indptr[-1] = 0
+    for matrix in coo, lil, bsr, uneven, hollow:
         with pytest.raises(ValueError, match="malformed matrix"):
             Graph(matrix)
 

@@ -34,7 +34,7 @@ def from_sparse(matrix: Any, weighted: bool, repeats: Repeats, nodes: Names | No
     _check_shape(matrix.shape)
     if matrix.format not in ("csr", "csc"):
         matrix = _to_csr(matrix)
-    offsets = _check_offsets(matrix)
+    offsets = _check_offsets(matrix, matrix.shape[0])
     index_type = np.int32 if matrix.indices.dtype == np.int32 else np.int64
     indices = np.require(matrix.indices, index_type, ["C", "A"])
     columns = np.empty(offsets[-1], np.int32)
@@ -126,10 +126,10 @@ def _check_shape(shape: tuple[int, ...]) -> None:
     check_node_count(shape[0])
 
 
-def _check_offsets(matrix: Any) -> Integers:
+def _check_offsets(matrix: Any, n_rows: int) -> Integers:
     """Return a copy of a compressed matrix's offsets. SciPy itself does not check their order."""
     offsets = np.array(matrix.indptr, np.int64)
-    if offsets.shape != (matrix.shape[0] + 1,):
+    if offsets.shape != (n_rows + 1,):
         raise ValueError(f"malformed matrix: indptr has {offsets.size} offsets for {matrix.shape}")
     if offsets[0] != 0 or (offsets[1:] < offsets[:-1]).any():
         raise ValueError("malformed matrix: indptr must start at 0 and never decrease")
@@ -140,6 +140,10 @@ def _check_offsets(matrix: Any) -> Integers:
 
 def _to_csr(matrix: Any) -> Any:
     """Convert a matrix that may be malformed; SciPy's conversions trust their input."""
+    if matrix.format == "bsr":
+        _check_offsets(matrix, matrix.shape[0] // matrix.blocksize[0])
+    if matrix.format == "lil" and [*map(len, matrix.rows)] != [*map(len, matrix.data)]:
+        raise ValueError("malformed matrix: its rows and its data differ in length")
     try:
         copy = matrix.copy()  # the constructors check coordinates
         if copy.format == "bsr":

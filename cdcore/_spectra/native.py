@@ -9,8 +9,12 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 
+import numpy as np
 import sklearn.cluster  # noqa: F401  The libraries must be loaded before they are looked for.
+from scipy.linalg.blas import dgemm
 from threadpoolctl import ThreadpoolController
+
+from cdcore._memory import THREAD_ROOM, has_room
 
 
 class _Holders:
@@ -30,6 +34,15 @@ def _libraries(interface: str) -> ThreadpoolController:
     return ThreadpoolController().select(user_api=interface)
 
 
+@cache
+def _reserve_buffers() -> None:
+    """Have each BLAS take its buffer now, while we can still raise if there is no room."""
+    if not has_room(THREAD_ROOM):
+        raise MemoryError("the cap on this process's memory leaves no room for BLAS")
+    square = np.ones((128, 128))  # smaller products use the stack
+    dgemm(1.0, square @ square, square)
+
+
 @contextmanager
 def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, for the whole process."""
@@ -38,6 +51,7 @@ def serial_blas() -> Iterator[None]:
             _holders.limit.enter_context(_libraries("blas").limit(limits=1))
         _holders.count += 1
     try:
+        _reserve_buffers()
         yield
     finally:
         with _holders.lock:

@@ -158,7 +158,11 @@ def _first_level(
     if initial is None:
         return level, None
 
-    start = level.connect(label_codes(initial, graph.nodes, "the graph"), optimiser.runner)
+    try:
+        start = label_codes(initial, graph.nodes, "the graph")
+    except (TypeError, ValueError) as error:
+        raise type(error)(f"initial: {error}") from None
+    start = level.connect(start, optimiser.runner)
     if max_size is not None:
         loose = np.bincount(start)[start] > max_size
         if level.pinned is not None:

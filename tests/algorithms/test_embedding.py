@@ -116,6 +116,7 @@ def test_rows_are_scaled_as_the_methods_scale_them():
 @every_solver
 def test_an_unconverged_solve_is_an_error(monkeypatch, solver):
     monkeypatch.setattr(subspace, "MAX_ROUNDS", 1)
+    monkeypatch.setattr(subspace, "MAX_DESCENTS", 1)
     monkeypatch.setattr(lanczos, "MAX_RESTARTS", 1)
     with pytest.raises(RuntimeError, match="did not converge"):
         cdcore.spectral_modularity(cycle(2000), 3, solver=solver)

@@ -248,7 +248,7 @@ def test_an_interrupt_between_steps_leaves_the_library_working(run, large):
 
     expected = run(TRIANGLES)
     with pytest.raises(KeyboardInterrupt):
-        run(large, None, threads=2, progress=interrupt)
+        run(large, 4, threads=2, progress=interrupt)
     assert_same(run(TRIANGLES), expected)
 
 
@@ -289,9 +289,8 @@ def test_no_array_has_a_cell_for_each_pair_of_nodes(run):
 @linux_only
 @pytest.mark.capped
 def test_a_failed_allocation_is_a_memory_error():
-    settings = os.environ | {"MALLOC_MMAP_THRESHOLD_": "65536"}  # so that no freed memory is kept
     command = [sys.executable, "-m", "tests.contract.capped"]
-    result = subprocess.run(command, text=True, env=settings, capture_output=True)
+    result = subprocess.run(command, text=True, capture_output=True)
     assert (result.returncode, result.stdout, result.stderr) == (0, "", "")
 
 
@@ -308,7 +307,7 @@ def test_a_bad_seed_is_named(run, seed, error):
 @every_algorithm
 def test_any_bad_option_is_named(run):
     for name in run.parameters.keys() - {"graph"}:
-        for value in "nonsense", -2, np.nan:
+        for value in "nonsense", -1000, np.nan:
             with pytest.raises((TypeError, ValueError), match=name):
                 call_with(run, name, value)
 
