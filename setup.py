@@ -16,15 +16,15 @@ SANITIZERS = ["-fsanitize=address,undefined,float-cast-overflow", "-fno-sanitize
 FLAGS = ["-O3", "-fno-tree-vectorize", "-ffp-contract=off", "-g" if CHECKED else "-g0"]
 if MODE == "sanitize":
     FLAGS += [*SANITIZERS, "-O1", "-fno-wrapv"]  # Python's own flags would excuse an overflow
-OPTIONS = {
-    "extra_compile_args": [] if os.name == "nt" else FLAGS,
-    "extra_link_args": SANITIZERS if MODE == "sanitize" else [],
-}
 
 setup(
     ext_modules=cythonize(
         [
-            Extension(f"cdcore._kernels.{path.stem}", [path.as_posix()], **OPTIONS)
+            Extension(
+                f"cdcore._kernels.{path.stem}",
+                [path.as_posix()],
+                extra_compile_args=[] if os.name == "nt" else FLAGS,
+            )
             for path in sorted(Path("src").glob("*.pyx"))
         ],
         include_path=["src"],

@@ -100,7 +100,7 @@ cdef inline bint has_majority(const Vote* vote, const slot_t* slots) noexcept no
 
 cdef inline void gather(const Vote* vote, slot_t* slots) noexcept nogil:
     """Tally the neighbours' labels. Listing each once would cost more than it saves `pick`."""
-    cdef int64_t amount = <int64_t> vote.unit
+    cdef int64_t amount = 0 if vote.weights else <int64_t> vote.unit
     cdef Py_ssize_t i
     cdef node_t label
     for i in range(vote.length):

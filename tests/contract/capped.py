@@ -3,13 +3,13 @@
 Each call gets a forked process, in which BLAS has yet to allocate its own buffers.
 """
 
-import ctypes
 import os
 import resource
 import signal
 import sys
 import tempfile
 import traceback
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -18,17 +18,27 @@ import numpy as np
 import cdcore
 from tests.contract.algorithms import ALGORITHMS
 
-M_MMAP_THRESHOLD, M_ARENA_MAX = -3, -8
-
 
 def used():
     return int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 
 
+def leave_room(n_bytes):
+    """Cap the process, and return what fills the memory that it had freed but kept."""
+    size, ballast = used(), []
+    resource.setrlimit(resource.RLIMIT_AS, (size, -1))
+    with suppress(MemoryError):
+        while True:
+            ballast.append(np.empty(2000))
+    del ballast[-2:]
+    resource.setrlimit(resource.RLIMIT_AS, (size + n_bytes, -1))
+    return ballast
+
+
 def count_failures(call, growth):
     room, n_failures = 50_000, 0
     while True:
-        resource.setrlimit(resource.RLIMIT_AS, (used() + int(room), -1))
+        ballast = leave_room(int(room))
         try:
             call()
         except MemoryError:
@@ -37,6 +47,7 @@ def count_failures(call, growth):
             return n_failures
         finally:
             resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+            ballast.clear()
 
 
 def check_apart(growth, name, call):
@@ -56,8 +67,6 @@ def check_apart(growth, name, call):
 def main(folder, growth="3"):
     """Each cap is ``growth`` times the last."""
     check = partial(check_apart, float(growth))
-    for option, value in (M_MMAP_THRESHOLD, 4096), (M_ARENA_MAX, 1):  # so no freed memory is kept
-        ctypes.CDLL(None).mallopt(option, value)
     graph, path = cdcore.lfr(28_000, 0.3)[0], Path(folder, "edges.txt")
     np.savetxt(path, graph.edges(), "%d")
     cdcore.read(path)
