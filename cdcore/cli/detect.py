@@ -117,7 +117,7 @@ def _check_for_cluster(
     patterns: list[str], method: str, output: Path | None, unusable: Mapping[str, object]
 ) -> list[str]:
     """Refuse what needs the edges on one machine, and return the files that the patterns name."""
-    from cdcore.distributed._files import list_files
+    from cdcore.distributed._listing import list_files
     from cdcore.io.writing import DOCUMENTS, check_suffix
 
     if method not in DISTRIBUTED:

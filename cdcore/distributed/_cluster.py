@@ -7,6 +7,7 @@ again whatever a lost worker held.
 from __future__ import annotations
 
 import pickle
+import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -21,9 +22,11 @@ import numpy as np
 from dask.highlevelgraph import HighLevelGraph, MaterializedLayer
 from dask.sizeof import sizeof
 from dask.task_spec import Task, TaskRef
-from distributed import Client, Future, LocalCluster
+from distributed import Client, Future, KilledWorker, LocalCluster
+from distributed.client import FutureCancelledError
 
 PATIENCE = 60  # seconds without any worker
+NAP = 0.002  # seconds between looks at a result
 
 
 @contextmanager
@@ -110,7 +113,24 @@ class Cluster:
 
     def gather(self, futures: list[TaskRef]) -> list[Any]:
         """Wait for results, and return them. A task's error is raised here."""
-        return [parcel.value for parcel in self.client.gather(futures)]
+        # Waiting inside Dask would outlast all the workers, and make Ctrl-C print its tracebacks.
+        waiting: list[Any] = list(futures)
+        for n_naps in count(1):
+            while waiting and waiting[-1].done():
+                waiting.pop()
+            if not waiting:
+                break
+            time.sleep(NAP)
+            if n_naps % 500 == 0:
+                self._threads()
+        try:
+            return [parcel.value for parcel in self.client.gather(futures)]
+        except KilledWorker as error:
+            raise RuntimeError(
+                f"workers keep dying, perhaps for lack of memory: {error}"
+            ) from error
+        except FutureCancelledError as error:
+            raise ConnectionError(f"the cluster dropped the job: {error.reason}") from error
 
     def wait(self, futures: list[TaskRef]) -> None:
         """Wait until results exist, and leave them on the workers."""
@@ -123,16 +143,24 @@ class Cluster:
 
     def addresses(self, homes: Iterable[int]) -> list[str]:
         """Return the worker of each home. A home without one goes to the least busy."""
-        homes = list(homes)
-        if not (threads := self.client.nthreads()):
-            self.client.wait_for_workers(1, PATIENCE)
-            threads = self.client.nthreads()
+        homes, threads = list(homes), self._threads()
         self.homes = {home: worker for home, worker in self.homes.items() if worker in threads}
         load = Counter(self.homes.values())
         for home in sorted(set(homes) - set(self.homes)):
             self.homes[home] = worker = min(threads, key=lambda each: load[each] / threads[each])
             load[worker] += 1
         return [self.homes[home] for home in homes]
+
+    def _threads(self) -> dict[str, int]:
+        """Return the number of threads of each worker, once there is any."""
+        deadline = time.monotonic() + PATIENCE
+        while self.client.status == "running" and time.monotonic() < deadline:
+            if threads := self.client.nthreads():
+                return dict(threads)
+            time.sleep(0.1)
+        if self.client.status != "running":
+            raise ConnectionError("the client is no longer connected to its scheduler")
+        raise TimeoutError(f"the cluster has had no workers for {PATIENCE} seconds")
 
 
 class Parcel:

@@ -1,27 +1,24 @@
-"""Files as batches of edges: which files there are, where to cut them, and reading one cut."""
+"""What workers do with a file: cutting it into batches of edges, and reading one."""
 
 from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from fsspec.core import OpenFile, url_to_fs
 from fsspec.utils import read_block
 
-from cdcore._inputs.columns import Columns
+from cdcore._inputs.columns import Columns, describe_columns
 from cdcore._inputs.edges import Records, number_records
+from cdcore.distributed._listing import File
 from cdcore.distributed._sharded import ranges_of
 from cdcore.io._options import Options
 from cdcore.io._text import HeaderError, OpenQuoteError, decode, is_gzip, naming_errors, unzipped
 from cdcore.io.edgelist import read_rows
 from cdcore.io.formats import FORMATS, recognise
 from cdcore.io.parquet import ParquetTable
-
-Paths: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]]
 
 TEXT_BATCH = 1 << 24  # bytes
 PARQUET_BATCH = 1 << 21  # rows
@@ -31,7 +28,7 @@ HEAD = 1 << 17  # bytes at the start of a text, from which its layout is inferre
 class Cut(NamedTuple):
     """A part of a file: groups of rows in Parquet, bytes of a text, or else all of it."""
 
-    file: OpenFile
+    file: File
     groups: range | None = None
     span: range | None = None
 
@@ -45,42 +42,20 @@ class Summary(NamedTuple):
     columns: Columns | None = None
     first_edge: tuple[str, ...] = ()
     doubt: str = ""
+    decimal: str | None = None
     is_cut_in_quotes: bool = False
 
-
-def list_files(paths: Paths) -> list[OpenFile]:
-    """Return the files that paths, patterns and folders name, each once."""
-    found: dict[str, OpenFile] = {}
-    listed: Any = paths if isinstance(paths, list | tuple) else [paths]
-    if not all(isinstance(each, str | os.PathLike) for each in listed):
-        raise TypeError(
-            f"a cluster takes a Dask DataFrame or the paths of files, not {type(paths).__name__}; "
-            "a graph that is in memory is quicker on one machine"
-        )
-    for path in map(os.fspath, listed):
-        system, name = url_to_fs(path)
-        matches = [name] if system.exists(name) else sorted(system.glob(name))
-        # Spark and Hive leave files such as _SUCCESS and .part-0.crc beside the data.
-        names = [
-            each
-            for match in matches
-            for each in (sorted(system.find(match)) if system.isdir(match) else [match])
-            if each == name or not re.search(r"/[._]", each[match.rfind("/") + (each != match) :])
-        ]
-        if not names:
-            raise FileNotFoundError(2, "No such file, or none that matches", path)
-        found |= {each: OpenFile(system, each) for each in names}
-    if not found:
-        raise ValueError("the list of files is empty")
-    return list(found.values())
+    @property
+    def end_names(self) -> tuple[str, str] | None:
+        """The names of the two columns of nodes, if there is a header."""
+        if not (self.header and self.columns):
+            return None
+        return self.header[self.columns.source], self.header[self.columns.target]
 
 
-# What follows runs on the workers.
-
-
-def cut_file(file: OpenFile, encoding: str) -> list[Cut]:
+def cut_file(file: File, encoding: str) -> list[Cut]:
     """Cut a file into batches. Gzip, and text such as UTF-16, can only be read from the start."""
-    with naming_errors(file.path), file.fs.open(file.path) as stream:
+    with naming_errors(file.path), file.system.open(file.path) as stream:
         path, head = Path(file.path), stream.read(HEAD)
         if is_gzip(path, head):
             return [Cut(file)]
@@ -98,7 +73,7 @@ def cut_file(file: OpenFile, encoding: str) -> list[Cut]:
 def read_cut(cut: Cut, options: Options) -> tuple[Records | None, Summary]:
     """Read a batch by the rules of `cdcore.read`."""
     path = Path(cut.file.path)
-    with naming_errors(cut.file.path), cut.file.fs.open(cut.file.path) as stream:
+    with naming_errors(cut.file.path), cut.file.system.open(cut.file.path) as stream:
         if cut.groups is not None:
             return _read_parquet(ParquetTable(stream), options, cut.groups)
         if cut.span is not None:
@@ -120,8 +95,8 @@ def _format_of(path: Path, data: bytes, encoding: str) -> str:
 def _read_parquet(
     table: ParquetTable, options: Options, groups: range | None
 ) -> tuple[Records, Summary]:
-    records, facts = table.edges(options, groups)
-    return records, Summary(facts)
+    records, chosen = table.edges(options, groups)
+    return records, Summary(describe_columns(table.header, chosen), False, table.header, chosen)
 
 
 def _read_span(stream: Any, span: range, options: Options) -> tuple[Records | None, Summary]:
@@ -158,8 +133,10 @@ def _read_text(text: str, n_head: int, options: Options) -> tuple[Records, Summa
     except HeaderError as error:  # its words may yet occur in another batch
         doubt = str(error)
         rows = read_rows(text, options._replace(layout=options.layout._replace(header=False)))
-    own = slice(rows.lines.searchsorted(n_head, "right"), None)
+    own = slice(rows.table.lines.searchsorted(n_head, "right"), None)
     weights = None if rows.weights is None else rows.weights[own]
     records = number_records(rows.source[own], rows.target[own], weights)
     first = tuple(str(name) for end in (rows.source, rows.target) for name in end[:1])
-    return records, Summary(rows.facts, True, rows.header, rows.columns, first, doubt)
+    return records, Summary(
+        rows.facts, True, rows.table.header, rows.columns, first, doubt, rows.table.decimal
+    )

@@ -18,10 +18,11 @@ from cdcore._inputs.scaling import rescale, weight_range
 from cdcore._kernels.shards import deal_records
 from cdcore._runner import Runner
 from cdcore._types import Integers, Names, Positions, Range, Reals
+from cdcore.distributed._agreement import check_names
 from cdcore.distributed._cluster import Cluster
 from cdcore.distributed._shard import Shard
 from cdcore.distributed._sharded import Placed, Sharded, count_shards, measure, ranges_of
-from cdcore.distributed._sources import Batch, check_names
+from cdcore.distributed._sources import Batch
 
 FAN_IN = 8  # lists of names that one task merges
 
@@ -55,10 +56,9 @@ def shuffle(cluster: Cluster, batches: list[Batch], repeats: Repeats, runner: Ru
     """Build the graph of some batches, and empty the list, so that each can go once it is dealt."""
     runner.report("shuffling", 0, 1)
     batches[:] = [each for each in batches if each.n_records]
-    as_text = any(each.summary.is_text and each.has_strings for each in batches)
     is_weighted = any(each.is_weighted for each in batches)
 
-    lists = [cluster.plan(_count_names, each.records, as_text) for each in batches]
+    lists = [cluster.plan(_count_names, each.checked(cluster)) for each in batches]
     while len(lists) != 1:
         lists = [*lists[FAN_IN:], cluster.plan(_merge_names, *lists[:FAN_IN])]
     (all_names,) = cluster.start(lists)
@@ -67,7 +67,7 @@ def shuffle(cluster: Cluster, batches: list[Batch], repeats: Repeats, runner: Ru
 
     ranges = ranges_of(1 + counts, count_shards(int(counts.sum()), len(names)))
     shared, highs = cluster.pick(all_names, 0), np.array([high for _, high in ranges])
-    dealt = [cluster.plan(_deal, x.records, shared, as_text, is_weighted, highs) for x in batches]
+    dealt = [cluster.plan(_deal, x.checked(cluster), shared, is_weighted, highs) for x in batches]
     folds = [
         cluster.plan(
             _fold, len(names), own, repeats, *(cluster.pick(x, home) for x in dealt), home=home
@@ -130,18 +130,9 @@ def _settle(
 # What follows runs on the workers.
 
 
-def _names_of(records: Records, as_text: bool) -> Names:
-    """Return the names. Those in a text are integers only if they are in all its batches."""
-    if as_text and not isinstance(records.names[0], str):
-        return as_names(map(str, records.names.tolist()))
-    return records.names
-
-
-def _count_names(records: Records, as_text: bool) -> Counted:
-    names = _names_of(records, as_text)
-    counts = np.bincount(records.source, minlength=len(names))
-    counts += np.bincount(records.target, minlength=len(names))
-    return (names, counts) if names is records.names else _merge_names((names, counts))
+def _count_names(records: Records) -> Counted:
+    counts = np.bincount(records.source, minlength=len(records.names))
+    return records.names, counts + np.bincount(records.target, minlength=len(counts))
 
 
 def _merge_names(*lists: Counted) -> Counted:
@@ -153,11 +144,9 @@ def _merge_names(*lists: Counted) -> Counted:
     return names, counts
 
 
-def _deal(
-    records: Records, names: Names, as_text: bool, is_weighted: bool, highs: Integers
-) -> list[Piece]:
+def _deal(records: Records, names: Names, is_weighted: bool, highs: Integers) -> list[Piece]:
     """Return the records for each shard."""
-    places = _find(_names_of(records, as_text), names)
+    places = _find(records.names, names)
     owners = highs.searchsorted(places, "right").astype(np.int32)
     weights = records.weights
     if is_weighted and weights is None:

@@ -1,24 +1,20 @@
-"""Reading tables and files into batches on the workers, and checking that they fit together."""
+"""Reading tables and files into batches on the workers."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable
-from itertools import pairwise
+import zlib
 from typing import Any, NamedTuple
 
-import numpy as np
 from dask.task_spec import TaskRef
-from fsspec.core import OpenFile
 
 from cdcore._inputs.columns import choose_columns, describe_columns
 from cdcore._inputs.edges import Records, number_records
 from cdcore._runner import Runner
-from cdcore._types import Integers, Names
+from cdcore.distributed._agreement import check_files, check_folders
 from cdcore.distributed._cluster import Cluster
 from cdcore.distributed._files import Cut, Summary, cut_file, read_cut
+from cdcore.distributed._listing import File
 from cdcore.io._options import Options
-from cdcore.io._table import double_spellings
 from cdcore.io._text import naming_errors
 
 
@@ -28,9 +24,14 @@ class Batch(NamedTuple):
     records: TaskRef
     origin: str
     summary: Summary
-    n_records: int
-    is_weighted: bool
-    has_strings: bool
+    n_records: int = 0
+    is_weighted: bool = False
+    has_strings: bool = False
+    checksum: int = 0
+
+    def checked(self, cluster: Cluster) -> TaskRef:
+        """Plan a task that gives the records, unless reading them again has given others."""
+        return cluster.plan(_unchanged, self.records, self.origin, self.checksum)
 
 
 def read_table(cluster: Cluster, table: Any, options: Options, runner: Runner) -> list[Batch]:
@@ -54,53 +55,49 @@ def read_table(cluster: Cluster, table: Any, options: Options, runner: Runner) -
 
 
 def read_files(
-    cluster: Cluster, files: list[OpenFile], options: Options, runner: Runner
+    cluster: Cluster, files: list[File], options: Options, runner: Runner
 ) -> list[Batch]:
-    """Return the batches of some files, each of which is understood as it would be alone."""
+    """Return the batches of some files.
 
-    def begin(cuts: list[Cut], options: Options) -> list[tuple[TaskRef, TaskRef]]:
-        return _start(cluster, [cluster.plan(read_cut, cut, options) for cut in cuts])
-
-    def again(file: OpenFile, options: Options) -> list[Batch]:
-        return _collect(cluster, begin([Cut(file)], options), [file.path], runner)
-
+    Where one batch shows that others were understood in the wrong way, those are read again.
+    """
+    check_folders(files, options)
     cuts = cluster.fetch([cluster.plan(cut_file, file, options.encoding) for file in files])
-    started = iter(begin([cut for each in cuts for cut in each], options))
-    by_file = []
-    for file, own in zip(files, cuts, strict=True):
-        batches = _collect(cluster, [next(started) for _ in own], [file.path] * len(own), runner)
-        by_file.append(again(file, options) if batches[-1].summary.is_cut_in_quotes else batches)
+    layouts = [options.layout] * len(files)
+
+    def plan(index: int) -> list[TaskRef]:
+        own = options._replace(layout=layouts[index])
+        return [cluster.plan(read_cut, cut, own) for cut in cuts[index]]
+
+    def collect(index: int, started: list[tuple[TaskRef, TaskRef]]) -> list[Batch]:
+        batches = _collect(cluster, started, [files[index].path] * len(started), runner)
+        if batches[-1].summary.is_cut_in_quotes:
+            cuts[index] = [Cut(files[index])]
+            return again(index)
+        return batches
+
+    def again(index: int, **layout: Any) -> list[Batch]:
+        layouts[index] = layouts[index]._replace(**layout)
+        return collect(index, _start(cluster, plan(index)))
+
+    started = iter(_start(cluster, [task for index in range(len(files)) for task in plan(index)]))
+    by_file = [collect(index, [next(started) for _ in own]) for index, own in enumerate(cuts)]
 
     # Alone, a file with a header of unknown names and no rows passes for one edge.
-    headers = {
-        (header[columns.source], header[columns.target])
-        for (_, _, (_, _, header, columns, first, *_), *_), *_ in by_file
-        if header and columns and first
-    }
+    headers = {own[0].summary.end_names for own in by_file if own[0].n_records}
     for index, (first, *_) in enumerate(by_file):
-        if (
-            options.layout.header is None
-            and not first.summary.header
-            and first.summary.first_edge in headers
-        ):
-            layout = options.layout._replace(header=True)
-            by_file[index] = again(files[index], options._replace(layout=layout))
-    _check_alike([[each for each in batches if each.n_records] for batches in by_file])
-    return [batch for batches in by_file for batch in batches]
-
-
-def check_names(batches: list[Batch], names: Names, counts: Integers) -> None:
-    """Make those checks of a text's names that need all of them."""
-    if not any(each.summary.is_text and each.has_strings for each in batches):
-        return
-    for _, cause in double_spellings(names.tolist()):
-        raise ValueError(cause)
-    firsts = {each.origin: each.summary for each in reversed(batches)}
-    doubtful = {origin: summary for origin, summary in reversed(firsts.items()) if summary.doubt}
-    n_doubts = Counter(name for summary in doubtful.values() for name in summary.first_edge)
-    for origin, summary in doubtful.items():
-        if all(counts[names.searchsorted(x)] == n_doubts[x] for x in summary.first_edge):
-            raise ValueError(f"{origin}, {summary.doubt}")
+        is_header = not first.summary.header and first.summary.first_edge in headers
+        if is_header and options.layout.header is None:
+            by_file[index] = again(index, header=True)
+    has_words = any(x.summary.is_text and x.has_strings for own in by_file for x in own)
+    for index, own in enumerate(by_file):
+        filled = [each for each in own if each.n_records and each.summary.is_text]
+        if len({each.summary.decimal for each in filled}) > 1:
+            by_file[index] = again(index, decimal=",")
+        if has_words and not all(each.has_strings for each in filled):
+            by_file[index] = again(index, has_words=True)
+    check_files(files, by_file, options)
+    return [batch for own in by_file for batch in own]
 
 
 def _start(cluster: Cluster, tasks: list[TaskRef]) -> list[tuple[TaskRef, TaskRef]]:
@@ -111,7 +108,7 @@ def _start(cluster: Cluster, tasks: list[TaskRef]) -> list[tuple[TaskRef, TaskRe
 
 
 def _collect(
-    cluster: Cluster, started: Iterable[tuple[TaskRef, Any]], origins: list[str], runner: Runner
+    cluster: Cluster, started: list[tuple[TaskRef, TaskRef]], origins: list[str], runner: Runner
 ) -> list[Batch]:
     """Wait for the batches in order, so that the first fault is the one reported."""
     batches = []
@@ -123,23 +120,6 @@ def _collect(
     return batches
 
 
-def _check_alike(by_file: list[list[Batch]]) -> None:
-    """Refuse files that do not make one table."""
-    files = [batches for batches in by_file if batches]
-    for ours, theirs in pairwise(files):
-        one, other = ours[0], theirs[0]
-        both = f"{one.origin} and {other.origin}"
-        if any(x.is_weighted for x in ours) != any(x.is_weighted for x in theirs):
-            raise ValueError(f"only one of {both} has weights; to ignore them, pass weight=None")
-        if one.summary.is_text != other.summary.is_text:
-            raise ValueError(f"{both} have different formats")
-        if not one.summary.is_text and one.has_strings != other.has_strings:
-            raise ValueError(f"the nodes in {both} have different types")
-        has_headers = one.summary.header and other.summary.header
-        if not has_headers and one.summary.columns != other.summary.columns:
-            raise ValueError(f"the edges in {both} are in different columns; give each a header")
-
-
 # What follows runs on the workers.
 
 
@@ -149,9 +129,25 @@ def _read_partition(table: Any, origin: str, summary: Summary) -> tuple[Records,
         return number_records(source, target, weights[0] if weights else None), summary
 
 
-def _describe(read: tuple[Records | None, Summary]) -> tuple[Summary, int, bool, bool]:
+def _describe(read: tuple[Records | None, Summary]) -> tuple[Any, ...]:
     records, summary = read
     if records is None or not len(records.source):
-        return summary, 0, False, False
-    has_strings = isinstance(records.names[0], str | np.str_)
-    return summary, len(records.source), records.weights is not None, has_strings
+        return (summary,)
+    kinds = records.weights is not None, isinstance(records.names[0], str)
+    return summary, len(records.source), *kinds, _checksum(records)
+
+
+def _checksum(records: Records) -> int:
+    names, *arrays = records
+    checksum = zlib.crc32(ascii(names.tolist()).encode() if names.dtype == object else names.data)
+    for array in arrays:
+        checksum = checksum if array is None else zlib.crc32(array.data, checksum)
+    return checksum
+
+
+def _unchanged(records: Records | None, origin: str, checksum: int) -> Records:
+    if records is None or _checksum(records) != checksum:
+        raise RuntimeError(
+            f"{origin} had to be read again after a worker was lost, but has changed"
+        )
+    return records

@@ -19,7 +19,7 @@ from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions, Reals, frozen
 from cdcore.distributed import _density, _refinement, _sweeps  # noqa: F401  they register steps
 from cdcore.distributed._cluster import Cluster, local_client
-from cdcore.distributed._files import Paths, list_files
+from cdcore.distributed._listing import Paths, list_files
 from cdcore.distributed._sharded import Sharded
 from cdcore.distributed._shuffle import Shuffled, shuffle
 from cdcore.distributed._sources import read_files, read_table

@@ -12,12 +12,16 @@ NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|\.\d+)([eE][-+]?\d+)?")
 
 
 class Layout(NamedTuple):
-    """What the caller says about a table. None leaves it to be inferred."""
+    """What the caller says about a table. None leaves it to be inferred.
+
+    ``has_words`` tells a part of a table that some names in the rest are no integers.
+    """
 
     header: bool | None = None
     separator: str | None = None
     decimal: str | None = None
     comments: str | None = None
+    has_words: bool = False
 
 
 def check_layout(layout: Layout) -> None:

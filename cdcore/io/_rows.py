@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from cdcore._inputs.names import as_names
 from cdcore._inputs.parts import check_weights
 from cdcore._kernels.fields import Fields
 from cdcore._types import Flags, Integers, Names, Positions, Reals
@@ -75,16 +76,15 @@ class Rows:
             raise self.fault(fields[right.argmin()], f"a node from 1 to {n_nodes}")
         return (numbers - 1).astype(np.int32)
 
-    def node_names(self, fields: Integers) -> Names:
+    def node_names(self, fields: Integers, has_words: bool = False) -> Names:
         """Read the names of nodes: integers if all are, or else strings."""
-        numbers = self.fields.integers(fields)
-        if len(numbers) == len(fields):
+        if not has_words and len(numbers := self.fields.integers(fields)) == len(fields):
             return numbers
         texts = self.fields.names(fields)
         if "" in texts:
-            raise self.fault(fields[texts.index("")], "a name")
+            raise LineError(self.line_of(fields[texts.index("")]), "a field is empty")
         self._check_names(texts, fields)
-        return to_names(texts)
+        return as_names(texts) if has_words else to_names(texts)
 
     def _check_names(self, names: list[str], fields: Integers) -> None:
         """Refuse names that this kind of text makes doubtful."""

@@ -43,6 +43,7 @@ class Table(Rows):
         comments = "#%" if layout.comments is None else layout.comments
         self._separator = layout.separator or find_separator(text, comments)
         super().__init__(text, self._separator, comments)
+        self.decimal = layout.decimal  # or the comma, once `numbers` has met it
         self.header: list[str] | None = None
         self._find_header(is_known_header)
 
@@ -69,7 +70,7 @@ class Table(Rows):
     def names(self, *columns: int) -> list[Names]:
         """Return columns of node names or labels: integers if all are, or else strings."""
         fields = np.concatenate([self.starts + column for column in columns])
-        return np.split(self.node_names(fields), len(columns))
+        return np.split(self.node_names(fields, self._layout.has_words), len(columns))
 
     def numbers(self, fields: Integers) -> Reals:
         """Return some weights, written with either decimal mark."""
@@ -79,6 +80,7 @@ class Table(Rows):
             with_commas = self.fields.reals(fields, ord(","))
             if len(with_commas) == len(fields):
                 self._check_not_grouped(fields, len(values))
+                self.decimal = ","
             values = max(values, with_commas, key=len)
         if len(values) < len(fields):
             found = quote(self.fields.names(fields[len(values) :][:1])[0])

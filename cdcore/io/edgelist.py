@@ -14,7 +14,7 @@ from cdcore._inputs.columns import (
 from cdcore._inputs.edges import from_arrays
 from cdcore._inputs.names import as_names
 from cdcore._inputs.parts import Parts, check_weight_name, check_weights
-from cdcore._types import Integers, Names, Reals
+from cdcore._types import Names, Reals
 from cdcore.io._layout import NUMBER
 from cdcore.io._options import Options
 from cdcore.io._table import Table
@@ -26,22 +26,20 @@ ATTRIBUTES = re.compile(r"\{(?:'[^\r\n]*)?\}[ \t]*(?=[\r\n]|\Z)")
 
 
 class EdgeRows(NamedTuple):
-    """The ends and any weights in a table, the columns that they came from, and their lines."""
+    """The ends and any weights in a table, and the columns that they came from."""
 
     source: Names
     target: Names
     weights: Reals | None
-    header: list[str] | None
     columns: Columns
     facts: dict[str, Any]
-    lines: Integers
+    table: Table
 
 
 def parse_edge_list(text: str, options: Options) -> Parts:
     """Return the graph in the text of an edge list."""
-    rows = read_rows(text, options)
-    parts = from_arrays(rows.source, rows.target, rows.weights, None, options.repeats)
-    return parts._replace(**rows.facts)
+    source, target, weights, _, facts = read_rows(text, options)[:5]  # the table's memory can go
+    return from_arrays(source, target, weights, None, options.repeats)._replace(**facts)
 
 
 def read_rows(text: str, options: Options) -> EdgeRows:
@@ -57,7 +55,7 @@ def read_rows(text: str, options: Options) -> EdgeRows:
     table = Table(text, options.layout, is_header)
     if not len(table):
         nothing = as_names([])
-        return EdgeRows(nothing, nothing, None, table.header, Columns(0, 1, None), {}, table.lines)
+        return EdgeRows(nothing, nothing, None, Columns(0, 1, None), {}, table)
     _refuse_other_shapes(table, ends == (None, None))
 
     def is_numeric(column: int) -> bool:
@@ -76,7 +74,7 @@ def read_rows(text: str, options: Options) -> EdgeRows:
         )
     sources, targets = table.names(source, target)
     facts = describe_columns(header, chosen)
-    return EdgeRows(sources, targets, weights, table.header, chosen, facts, table.lines)
+    return EdgeRows(sources, targets, weights, chosen, facts, table)
 
 
 def _refuse_other_shapes(table: Table, is_guess: bool) -> None:

@@ -6,7 +6,7 @@ from collections import Counter
 import numpy as np
 
 from cdcore._inputs.edges import fold
-from cdcore._inputs.parts import Parts, check_weight_name
+from cdcore._inputs.parts import Parts, check_weight_name, check_weights
 from cdcore._types import Positions, Reals
 from cdcore.io._options import Options
 from cdcore.io._rows import Rows
@@ -39,8 +39,12 @@ def parse_metis(text: str, options: Options) -> Parts:
         owners[::stride].astype(np.int32),
         rows.positions(fields[::stride].copy(), n_nodes),
     )
-    is_weighted = stride == 2 and options.weight is not None
-    weights = rows.weights(fields[1::2].copy()) if is_weighted else None
+    weights = None
+    if stride == 2 and options.weight is not None:
+        weights = rows.reals(fields[1::2].copy())
+        check_weights(
+            weights, lambda i: f"line {rows.lines[source[i]]}: the edge to {target[i] + 1}"
+        )
     _check_edge_count(n_edges, source, target, top)
     parts = fold(n_nodes, source, target, weights, "auto", np.arange(1, n_nodes + 1))
     if parts.folded or len(parts.neighbors) > len(source):

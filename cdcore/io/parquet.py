@@ -1,9 +1,9 @@
 """Tables in Parquet."""
 
-from typing import IO, Any
+from typing import IO
 
 from cdcore._extras import import_extra
-from cdcore._inputs.columns import choose_columns, describe_columns, named_ends
+from cdcore._inputs.columns import Columns, choose_columns, describe_columns, named_ends
 from cdcore._inputs.edges import Records, number_records
 from cdcore._inputs.parts import Parts
 from cdcore._types import Names
@@ -13,8 +13,9 @@ from cdcore.io._text import as_faults
 
 def parse_parquet(data: bytes, options: Options) -> Parts:
     """Return the graph in a Parquet file. Only the columns that make it are read."""
-    records, facts = ParquetTable(data).edges(options)
-    return records.fold(options.repeats)._replace(**facts)
+    table = ParquetTable(data)
+    records, chosen = table.edges(options)
+    return records.fold(options.repeats)._replace(**describe_columns(table.header, chosen))
 
 
 class ParquetTable:
@@ -33,9 +34,7 @@ class ParquetTable:
             self.sizes = [file.metadata.row_group(i).num_rows for i in range(file.num_row_groups)]
         self.header, self._types = [x.name for x in fields], [x.type for x in fields]
 
-    def edges(
-        self, options: Options, groups: range | None = None
-    ) -> tuple[Records, dict[str, Any]]:
+    def edges(self, options: Options, groups: range | None = None) -> tuple[Records, Columns]:
         """Return the edges in some groups of rows, or in all, and which columns they came from."""
         types, header = self._arrow.types, self.header
         kinds = types.is_integer, types.is_floating, types.is_decimal
@@ -55,7 +54,7 @@ class ParquetTable:
             both = f"{self._types[chosen.source]} and {self._types[chosen.target]}"
             raise ValueError(f"the two columns of nodes have different types: {both}")
         records = number_records(source, target, weights[0] if weights else None)
-        return records, describe_columns(header, chosen)
+        return records, chosen
 
     def columns(self, chosen: list[int], groups: range | None = None) -> list[Names]:
         """Return columns of names or numbers that have no gaps."""

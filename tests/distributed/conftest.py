@@ -18,12 +18,17 @@ class Result(TaskRef):
         super().__init__(key)
         self.value = value
 
+    def done(self):
+        return True
+
     def release(self):
         pass
 
 
 class InstantClient(distributed.Client):
     """Skips the scheduler's round trips, so that property tests can try hundreds of graphs."""
+
+    status = "running"
 
     def __init__(self):
         self.results = {}

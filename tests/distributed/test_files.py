@@ -55,9 +55,10 @@ def test_a_text_in_batches_is_read_as_a_whole(instant, write, kind):
         "person,friend\n" + lines("n{},n{}\n"),
         lines("{},{}\n") + '1,"2\n',
         "source,target\n" + lines("a{},a{}\n") + "#python,#cython\n",
+        lines("{},{}\n") + "#a,1\n" + lines("{},{}\n") + "1,#a\n",
         lines("{},{}\n").encode() + b"caf\xe9,1\n",
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_fault_is_named_as_on_one_machine(instant, write, text):
     path = write(text)
@@ -102,7 +103,9 @@ def test_a_file_with_only_an_unknown_header_has_no_edge(instant, write):
     ("first", "second", "message"),
     [
         ("1,2\n", "1,2,3\n", "only one of .* has weights"),
-        ("id,source,target\n1,2,3\n", "4,5\n", "different columns"),
+        ("source,target\n1,2\n", "4,5\n", "only one of .* has a header"),
+        ("user,item,rating\n1,2,3\n", "rating,user,item\n5,1,3\n", "different columns"),
+        ("source,target\n1,2\n", "node,community\n1,0\n", "different columns"),
         ("person,friend\na,b\n", "person,friend\nc,d\nc,a\n", "a.csv, line 1: .* header or data"),
         ("1,2\n", "graph [ ]", "b.csv: it is GML"),
     ],
@@ -129,3 +132,24 @@ def test_parquet(instant, tmp_path, kind):
     table.to_parquet(tmp_path / "0.parquet", row_group_size=20)
     with pytest.raises(ValueError, match=r"0\.parquet: row 78 has no value"):
         distributed.read(tmp_path, instant())
+
+
+def test_a_file_has_one_decimal_mark(instant, write):
+    whole = lines("{};{};1\n")
+    path = write(whole + "1;2;1,5\n" + whole)
+    assert_same_graph(distributed.read(path, instant()), cdcore.read(path))
+    with pytest.raises(ValueError, match=r"line 402: the weight '1\.500'"):
+        distributed.read(write(whole + "1;2;1,5\n" + whole + "1;3;1.500\n"), instant())
+
+
+def test_folders_as_spark_and_hive_leave_them(instant, tmp_path):
+    table = pd.DataFrame(EDGES, columns=["source", "target"]).assign(weight=2, day=[1, 2] * 100)
+    table.to_parquet(tmp_path / "good", partition_cols=["day"])
+    table.add(99).to_parquet(tmp_path / "good" / "_temporary", partition_cols=["day"])
+    for path in tmp_path / "good", tmp_path / "good" / "**" / "*.parquet":
+        assert_same_graph(distributed.read(path, instant()), cdcore.Graph(table))
+    for key in "source", "weight", "user":
+        named = table.rename(columns={"source": "user"} if key == "user" else {})
+        named[:5].to_parquet(tmp_path / key, partition_cols=[key])
+        with pytest.raises(ValueError, match=f"the column '{key}' is in the name of a folder"):
+            distributed.read(tmp_path / key, instant())

@@ -15,7 +15,7 @@ import cdcore
 from cdcore import distributed
 from cdcore.algorithms import DISTRIBUTED
 from cdcore.cli import main
-from cdcore.distributed import _sharded
+from cdcore.distributed import _cluster, _sharded
 from tests.distributed.conftest import wait_until
 from tests.graphs import BRIDGED, HALVES
 
@@ -67,6 +67,19 @@ def test_a_killed_worker_changes_nothing(client, table, folder, name, stage):
     assert not victims
     client.wait_for_workers(3)
     assert_freed(client)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs SIGKILL")
+def test_a_file_that_changed_before_it_was_read_again_is_an_error(client, write):
+    with distributed.read(write("1 2\n2 3\n"), client) as graph:
+        distributed.lpa(graph)
+        write("1 2\n2 4\n")
+        wait_until(lambda: sum(map(len, held(client).values())) == 1)
+        (holder,) = (worker for worker, keys in held(client).items() if keys)
+        os.kill(client.run(os.getpid)[holder], signal.SIGKILL)
+        with pytest.raises(RuntimeError, match=r"graph\.txt had to be read again"):
+            distributed.lpa(graph)
+    client.wait_for_workers(3)
 
 
 def test_an_error_on_a_worker_reaches_the_caller(client, table):
@@ -140,3 +153,15 @@ def test_any_workers_and_any_split_give_the_labels_of_one_machine(
     with distributed.read(edges, client) as graph:
         for name in DISTRIBUTED:
             assert getattr(distributed, name)(graph) == getattr(cdcore, name)(table)
+
+
+def test_losing_every_worker_ends_the_call(client, folder, monkeypatch):
+    monkeypatch.setattr(_cluster, "PATIENCE", 0.2)
+
+    def stop_workers(update):
+        if update.stage == "reading" and client.nthreads():
+            client.cluster.scale(0)
+            wait_until(lambda: not client.nthreads())
+
+    with pytest.raises(TimeoutError, match="no workers"):
+        distributed.lpa(folder, client, progress=stop_workers)
