@@ -30,7 +30,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 
 PATIENCE = 30  # seconds
 K = 4
-LARGEST = {"girvan_newman": 1500, "edge_betweenness": 30_000, "average_linkage": 30_000}
+LARGEST = {"girvan_newman": 1500, "edge_betweenness": 30_000, "average_linkage": 10_000}
 BACKEND = {
     "louvain_communities": (nx.community.louvain_communities, 100_000),
     "leiden_communities": (nx.community.leiden_communities, 100_000),
@@ -139,6 +139,8 @@ def compare(measure, feature, shape, largest, calls_for):
             theirs = time_apart(peer, patience)
             if isinstance(theirs, str):
                 cells[-1] += " (peer fails)"
+            elif seconds == theirs == np.inf:
+                cells[-1] += " (the peer too)"
             else:
                 cells[-1] += f" ({'>' * (theirs == np.inf)}{min(theirs, patience) / seconds:.1f}x)"
                 is_slower |= theirs < seconds

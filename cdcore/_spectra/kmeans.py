@@ -8,10 +8,13 @@ from scipy.sparse import csr_array
 from sklearn import config_context
 from sklearn.cluster import KMeans
 from sklearn.exceptions import ConvergenceWarning
+from threadpoolctl import ThreadpoolController
 
 from cdcore._runner import Runner
-from cdcore._spectra.native import serial_openmp
 from cdcore._types import Positions, Reals
+
+# Held to one thread: its sums depend on their number, and GNU OpenMP hangs in a forked child.
+OPENMP = ThreadpoolController().select(user_api="openmp")
 
 MAX_RESTARTS = 30
 # Work is counted in points times centres, and more in many dimensions.
@@ -43,7 +46,10 @@ def cluster_rows(
     starts = [*({"init": each} for each in centres), *({"random_state": seed} for seed in seeds)]
 
     def fit(_: object, options: dict[str, Any]) -> KMeans:
-        with serial_openmp(), config_context(assume_finite=True, skip_parameter_validation=True):
+        with (
+            OPENMP.limit(limits=1),
+            config_context(assume_finite=True, skip_parameter_validation=True),
+        ):
             return KMeans(k, n_init=1, tol=0 if thorough else 1e-4, **options).fit(points)
 
     models: list[KMeans] = []

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from cdcore._blas import serial_blas
 from cdcore._csr import Csr
 from cdcore._runner import Runner
 from cdcore._spectra.accuracy import FOR_CLUSTERING
 from cdcore._spectra.kmeans import centres_of, cluster_rows
 from cdcore._spectra.matrix import bethe_hessian
-from cdcore._spectra.native import serial_blas
 from cdcore._spectra.solver import Solver
 from cdcore._types import Reals
 from cdcore.algorithms.embedding import assemble, find_spectrum

@@ -6,13 +6,13 @@ from typing import Literal, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 
+from cdcore._blas import serial_blas
 from cdcore._csr import Csr
 from cdcore._inputs.scaling import top_weight, unit_weights
 from cdcore._options import Seed, check_flag, check_k, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._spectra.accuracy import FOR_EMBEDDING, Pairs
 from cdcore._spectra.matrix import laplacian, negated_modularity
-from cdcore._spectra.native import serial_blas
 from cdcore._spectra.solver import Solver, SolverName
 from cdcore._types import Positions, Reals
 from cdcore.graph import GraphLike, as_graph

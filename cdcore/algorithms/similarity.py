@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial, singledispatch
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -10,6 +11,12 @@ from cdcore._kernels.overlap import Overlap, closed_rows
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Range, Reals
 from cdcore.graph import GraphLike, as_graph
+
+if TYPE_CHECKING:
+    from cdcore.algorithms._dense_overlaps import DenseOverlaps
+
+# Matrix products are quicker from so many nodes, and this share of all possible edges.
+MIN_DENSE, DENSE = 400, 1 / 3
 
 
 def structural_similarity(
@@ -33,7 +40,7 @@ def structural_similarity(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        return graph._for_each_edge(Overlaps(graph._csr, runner).find_similarities(), 1.0)
+        return graph._for_each_edge(_overlaps(graph._csr, runner).find_similarities(), 1.0)
 
 
 def neighborhood_density(
@@ -65,7 +72,7 @@ def neighborhood_density(
 def weigh_by_similarity(graph: Csr, runner: Runner) -> Csr:
     """Return the graph with structural similarities as its weights."""
     loops = None if graph.loops is None else np.sign(graph.loops)
-    return graph.with_weights(Overlaps(graph, runner).find_similarities(), loops)
+    return graph.with_weights(_overlaps(graph, runner).find_similarities(), loops)
 
 
 @singledispatch
@@ -75,9 +82,17 @@ def weigh_by_density(graph: Csr, runner: Runner) -> Csr:
 
 
 def _densities(graph: Csr, runner: Runner) -> Reals:
-    overlaps = Overlaps(graph, runner)
+    overlaps = _overlaps(graph, runner)
     overlaps.find_similarities()
     return overlaps.find_densities()
+
+
+def _overlaps(graph: Csr, runner: Runner) -> "Overlaps | DenseOverlaps":
+    if graph.n_nodes < MIN_DENSE or graph.n_arcs < DENSE * graph.n_nodes**2:
+        return Overlaps(graph, runner)
+    from cdcore.algorithms._dense_overlaps import DenseOverlaps  # SciPy's BLAS is slow to import
+
+    return DenseOverlaps(graph, runner)
 
 
 class Overlaps:

@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 
 import cdcore
+from cdcore.algorithms import _dense_overlaps, similarity
 from tests.graphs import BRIDGED, graphs, reweighted
 from tests.reference import dlpa as reference
 from tests.reference.basics import adjacency
@@ -19,6 +20,17 @@ def test_equals_the_definition(schedule, ours, plain, graph):
     rows = adjacency(graph)
     expected = [plain(rows, u, v) for u, v in graph.edges().tolist()]
     np.testing.assert_allclose(ours(graph, threads=3), expected, rtol=1e-12)
+
+
+@pytest.mark.parametrize("function", [ours for ours, _ in PAIRS])
+@given(graph=graphs())
+def test_matrix_products_give_the_same(function, graph):
+    expected = function(graph)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(similarity, "MIN_DENSE", 0)
+        patch.setattr(similarity, "DENSE", 0)
+        patch.setattr(_dense_overlaps, "TILE", 7)
+        np.testing.assert_allclose(function(graph, threads=3), expected, rtol=1e-12)
 
 
 @pytest.mark.parametrize("scale", [1e-300, 0.1, 1e300])

@@ -51,6 +51,13 @@ def test_a_cycle_gives_two_arcs_and_a_long_path_two_halves(method, solver):
     assert method(cycle(3000)[:-1], 2, solver=solver).labels.tolist() == [0] * 1500 + [1] * 1500
 
 
+def test_spectral_modularity_needs_few_rounds_on_a_long_path():
+    updates = []
+    found = cdcore.spectral_modularity(cycle(50_000)[:-1], 2, progress=updates.append)
+    assert np.count_nonzero(np.diff(found.labels)) <= 2
+    assert len(updates) < 60
+
+
 def test_a_very_long_path_is_cut_once_near_its_middle():
     nodes = np.arange(200_000)
     found = cdcore.ratio_cut(cdcore.Graph.from_edges(nodes[:-1], nodes[1:]), 2)

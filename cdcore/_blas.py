@@ -1,16 +1,12 @@
-"""Holding BLAS and OpenMP to one thread, so that our own pool does the threading.
-
-Their sums depend on their number of threads, and GNU OpenMP hangs in a forked child.
-"""
+"""Holding BLAS to one thread, since its sums depend on their number. Our pool adds threads."""
 
 import os
 import threading
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cache
 
 import numpy as np
-import sklearn.cluster  # noqa: F401  The libraries must be loaded before they are looked for.
 from scipy.linalg.blas import dgemm
 from threadpoolctl import ThreadpoolController
 
@@ -30,8 +26,8 @@ if hasattr(os, "register_at_fork"):
 
 
 @cache
-def _libraries(interface: str) -> ThreadpoolController:
-    return ThreadpoolController().select(user_api=interface)
+def _libraries() -> ThreadpoolController:
+    return ThreadpoolController().select(user_api="blas")
 
 
 @cache
@@ -48,7 +44,7 @@ def serial_blas() -> Iterator[None]:
     """Hold BLAS to one thread, for the whole process."""
     with _holders.lock:
         if not _holders.count:
-            _holders.limit.enter_context(_libraries("blas").limit(limits=1))
+            _holders.limit.enter_context(_libraries().limit(limits=1))
         _holders.count += 1
     try:
         _reserve_buffers()
@@ -58,9 +54,3 @@ def serial_blas() -> Iterator[None]:
             _holders.count -= 1
             if not _holders.count:
                 _holders.limit.close()
-
-
-def serial_openmp() -> AbstractContextManager[object]:
-    """Hold OpenMP to one thread, for the calling thread."""
-    limit: AbstractContextManager[object] = _libraries("openmp").limit(limits=1)
-    return limit
