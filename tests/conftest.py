@@ -13,6 +13,7 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=5000)
+settings.register_profile("brief", settings.get_profile("seeded"), max_examples=12)
 settings.load_profile("seeded")
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from hypothesis import settings
 from hypothesis import strategies as st
 
 import cdcore
@@ -92,6 +93,11 @@ def random_graph(seed, n_nodes, degree, weights, loops=False):
         "real": random.lognormal(size=len(source)),
     }
     return cdcore.Graph.from_edges(source, target, values[weights], nodes=range(n_nodes))
+
+
+def fewer(times):
+    """Decorate a costly property test, so that it gets a part of the profile's examples."""
+    return settings(max_examples=settings().max_examples // times)
 
 
 def graphs(weights=(None, "integer", "real"), max_nodes=40):

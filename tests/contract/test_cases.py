@@ -12,7 +12,7 @@ import networkx as nx
 import numpy as np
 import pytest
 import scipy.sparse
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import cdcore
@@ -30,6 +30,7 @@ from tests.graphs import (
     HALVES,
     TRIANGLES,
     cycle,
+    fewer,
     graphs,
     public,
     reweighted,
@@ -109,7 +110,7 @@ def test_a_higher_resolution_gives_more_communities(run):
 
 
 @every_method
-@settings(max_examples=50)
+@fewer(2)
 @given(graph=graphs(), scale=st.sampled_from([0.1, 1 / 3, 7, 1e-300, 1e300]))
 def test_scaling_the_weights_changes_nothing(schedule, run, graph, scale):
     found, expected = run(reweighted(graph, graph.edge_weights() * scale), None), run(graph, None)

@@ -15,7 +15,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 import scipy.sparse
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import cdcore
@@ -31,10 +31,9 @@ from tests.contract.algorithms import (
     seeded,
     values,
 )
-from tests.graphs import BRIDGED, HALVES, TRIANGLES, cycle, graphs, reweighted, with_nodes
+from tests.graphs import BRIDGED, HALVES, TRIANGLES, cycle, fewer, graphs, reweighted, with_nodes
 
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and /proc")
-some = settings(max_examples=50)
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +68,7 @@ def test_threads_agree_on_a_large_weighted_graph(run, large):
 
 
 @every_algorithm
-@some
+@fewer(2)
 @given(graph=graphs())
 def test_threads_agree_in_many_small_sub_rounds(sub_rounds, run, graph):
     assert_same(run(graph, None, threads=1), run(graph, None, threads=5))
@@ -111,7 +110,7 @@ def test_global_generators_are_left_alone(run):
 
 
 @every_method
-@some
+@fewer(2)
 @given(graph=graphs())
 def test_labels_cover_the_nodes_and_descend_by_size(run, graph):
     found = run(graph, None)

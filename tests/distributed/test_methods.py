@@ -6,16 +6,14 @@ import dask.dataframe as dd
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given
 from hypothesis import strategies as st
 
 import cdcore
 from cdcore import distributed
 from cdcore.algorithms import DISTRIBUTED, METHODS
 from cdcore.distributed import _sharded
-from tests.graphs import BRIDGED, HALVES, cycle, graphs, star
-
-few = settings(max_examples=25)
+from tests.graphs import BRIDGED, HALVES, cycle, fewer, graphs, star
 
 
 def table_of(graph):
@@ -38,7 +36,7 @@ def frame(edges, n_parts=2):
         ("dlpa", {"max_sweeps": 1}),
     ],
 )
-@few
+@fewer(4)
 @given(graph=graphs())
 def test_shards_give_the_labels_of_one_machine(sub_rounds, instant, name, options, graph):
     table = table_of(graph)
@@ -69,7 +67,7 @@ def test_labels_do_not_oscillate(schedule, instant, edges):
 WEIGHTS = st.sampled_from([0, 1, 1, 2, 0.5, 1e300, 1e-300])
 
 
-@settings(max_examples=60)
+@fewer(2)
 @given(
     rows=st.lists(
         st.tuples(st.integers(0, 12), st.integers(0, 12), WEIGHTS), min_size=1, max_size=20
