@@ -17,6 +17,7 @@ cdef enum:  # classes of bytes
 
 cdef enum:
     MAX_NUMBER_LENGTH = 400
+    CHUNK = 1 << 16  # bytes between checks for Ctrl-C
 
 
 @cython.final
@@ -49,16 +50,30 @@ cdef class Fields:
             for byte in members:
                 self.classes[byte] = kind
 
-        cdef int64_t at, max_fields = 1, max_rows = 1
-        with nogil:
-            for at in range(self.size):
-                max_fields += (self.classes[self.text[at]] & (SEPARATOR | LINE_END)) != 0
-                max_rows += (self.classes[self.text[at]] & LINE_END) != 0
-                pulse(&self.work_done, 1)
+        cdef int64_t max_fields = 1, max_rows = 1
+        self.count_ends(&max_fields, &max_rows)
         self.spans = np.empty((max_fields, 2), np.int64)
         row_starts, lines = np.zeros(max_rows, np.int64), np.empty(max_rows, np.int64)
         self.split(row_starts, lines)
         self.row_starts, self.lines = row_starts[:self.n_rows + 1], lines[:self.n_rows]
+
+    cdef count_ends(self, int64_t* n_fields, int64_t* n_rows):
+        """Add the bytes that could end a field, and a row."""
+        cdef int64_t[256] worth  # one sum counts both: fields in its low half, rows in its high
+        cdef const uint8_t* text = self.text
+        cdef int64_t at, start = 0, stop, total
+        for at in range(256):
+            worth[at] = (self.classes[at] & (SEPARATOR | LINE_END)) != 0
+            worth[at] += <int64_t> ((self.classes[at] & LINE_END) != 0) << 32
+        with nogil:
+            while start < self.size:
+                stop, total = min(start + CHUNK, self.size), 0
+                for at in range(start, stop):
+                    total += worth[text[at]]
+                n_fields[0] += total - (total >> 32 << 32)
+                n_rows[0] += total >> 32
+                start = stop
+                pulse(&self.work_done, CHUNK)
 
     cdef split(self, int64_t[::1] row_starts, int64_t[::1] lines):
         with nogil:
@@ -165,7 +180,11 @@ cdef class Fields:
         with nogil:
             while i < fields.shape[0]:
                 content = self.content(fields[i], &length)
-                if not parse_integer(content, length, &values[i]):
+                if not (
+                    content + 8 <= self.text + self.size
+                    and parse_short_integer(content, length, &values[i])
+                    or parse_integer(content, length, &values[i])
+                ):
                     break
                 i += 1
                 pulse(&self.work_done, 4)
@@ -214,6 +233,24 @@ cdef inline bint parse_short_decimal(
             return False
     value[0] = <double> digits / divisor if divisor else <double> digits
     return True
+
+
+cdef inline bint parse_short_integer(
+    const uint8_t* text, int64_t length, int64_t* value
+) noexcept nogil:
+    """Read up to 8 digits side by side in one word, since no predictor knows where they end."""
+    cdef uint64_t word = 0, each = 0x0101010101010101ULL
+    cdef int i
+    if not 0 < length <= 8 or text[0] == b"0":
+        return False
+    for i in range(8):
+        word |= <uint64_t> text[i] << 8 * i
+    word = (word ^ 48 * each) << 8 * (8 - length)
+    cdef bint valid = not (word | word + 118 * each) & 128 * each  # no byte is 10 or more
+    word = (10 * word + (word >> 8)) & 0x00FF00FF00FF00FFULL
+    word = (100 * word + (word >> 16)) & 0x0000FFFF0000FFFFULL
+    value[0] = (10000 * word + (word >> 32)) & 0xFFFFFFFFULL
+    return valid
 
 
 cdef inline bint parse_integer(const uint8_t* text, int64_t length, int64_t* value) noexcept nogil:

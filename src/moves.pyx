@@ -6,6 +6,7 @@ integers, so a move can be undone without a trace, and moves apply in any order 
 
 cimport cython
 from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memchr
 
 from hashing cimport below, hash_of
 from rows cimport Rows, arc_t, loop_of, node_t, only_if, prefetch, prefetch_row, row_length, rows_of
@@ -22,6 +23,7 @@ GAIN_UNIT = UNIT
 
 cdef enum:
     LOOKAHEAD = 4  # nodes between a prefetch and its use
+    FEW = 32       # nodes for each one that is due
 
 
 cdef struct Move:
@@ -118,13 +120,9 @@ cdef class Mover:
 
     @cython.final
     cdef Py_ssize_t visit_block(self, node_t start, node_t stop, Sweep sweep) noexcept nogil:
-        cdef Py_ssize_t i, n_due = 0, n_moves = 0
+        cdef Py_ssize_t i, n_due = self.list_due(start, stop, sweep.due), n_moves = 0
         cdef node_t* queue = self.queue
         cdef Move move
-        for i in range(start, stop):
-            queue[n_due] = self.visits[i]
-            n_due += sweep.due[self.visits[i]]
-
         for i in range(n_due):
             if i + 2 * LOOKAHEAD < n_due:
                 prefetch(self.rows.offsets + queue[i + 2 * LOOKAHEAD])
@@ -143,6 +141,27 @@ cdef class Mover:
                     sweep.woken[move.node] = True
             n_moves += 1
         return n_moves
+
+    @cython.final
+    cdef inline Py_ssize_t list_due(
+        self, node_t start, node_t stop, const uint8_t* due
+    ) noexcept nogil:
+        """Queue a block's due nodes in their order or, if they are few, as a search finds them."""
+        cdef const node_t* visits = self.visits
+        cdef const uint8_t* found = due + start
+        cdef node_t* queue = self.queue
+        cdef Py_ssize_t i, n_due
+        for n_due in range((stop - start) // FEW + 1):
+            found = <const uint8_t*> memchr(found, True, due + stop - found)
+            if found == NULL:
+                return n_due
+            queue[n_due] = <node_t> (found - due)
+            found += 1
+        n_due = 0
+        for i in range(start, stop):
+            queue[n_due] = visits[i]
+            n_due += due[visits[i]]
+        return n_due
 
     @cython.final
     cdef inline void wake_neighbors(self, node_t node, uint8_t* woken) noexcept nogil:

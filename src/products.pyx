@@ -12,6 +12,8 @@ from panel cimport COLUMNS, Line, add, clear, gather, scale, scatter
 from rows cimport Rows, arc_t, node_t, prefetch, rows_of
 from runtime cimport data_of, pulse, scratch
 
+import numpy as np
+
 PANEL_WIDTH = COLUMNS
 
 cdef enum:
@@ -49,7 +51,8 @@ cdef class Multiplier:
         self.memory = []
         self.step.current = <Line*> scratch(self.memory, self.rows.n_nodes, sizeof(Line))
         self.step.previous = <Line*> scratch(self.memory, self.rows.n_nodes, sizeof(Line))
-        self.spare = self.memory[0][<char*> self.step.current - <char*> data_of(self.memory[0], 1):]
+        first = <char*> self.step.current - <char*> data_of(self.memory[0], 1)
+        self.spare = np.frombuffer(self.memory[0], np.uint8)[first:]
 
     def apply(self, const double[:, :] source, double[:, :] target, const double[:, ::1] factors):
         """For each row (a, b, c) of `factors`, step from x to a M x + b x + c (the x before)."""

@@ -170,3 +170,10 @@ def test_gzip(write):
 @given(st.from_regex(r"[0-9]{0,9}\.?[0-9]{0,8}[1-9]", fullmatch=True))
 def test_a_weight_has_every_bit_that_python_gives_it(write, text):
     assert read(write(f"1 2 {text}")).edge_weights().tolist() == [float(text)]
+
+
+@given(st.from_regex(r"-?[0-9]{0,10}[0-9/:é]", fullmatch=True))
+def test_an_id_is_an_integer_only_in_its_plain_spelling(write, text):
+    is_plain = text[-1].isdecimal() and str(int(text)) == text
+    nodes = read(write(f"source,target\n{text},5\n5,12345678901\n")).nodes.tolist()
+    assert (int(text) if is_plain else text) in nodes
