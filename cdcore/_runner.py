@@ -152,6 +152,9 @@ class Runner:
         stage: str | None = None,
     ) -> None:
         """Run as `map` does, but pass each result to ``take``, in order, on the calling thread."""
+        if len(tasks) == 1 and not (stage and self._listener):
+            take(run(workers[0], tasks[0]))
+            return
         waiting = deque(enumerate(tasks))
         results: dict[int, Result] = {}
         n_taken = 0

@@ -1,13 +1,17 @@
 """The loops over names and Python objects that stand between a user's data and a graph."""
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int64_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
 
 from hashing cimport hash_of
 from rows cimport node_t, prefetch
 from runtime cimport pulse, share_interpreter
 
 import numpy as np
+
+ctypedef fused integer_t:
+    int32_t
+    int64_t
 
 cdef object ABSENT = object()
 
@@ -24,6 +28,15 @@ def number_names(list names, dict numbers):
         codes[i] = number
         share_interpreter(i)
     return result
+
+
+def mark_integers(const integer_t[:] names, uint8_t[::1] present):
+    """Flag the integers that occur. They must be in range."""
+    cdef int64_t i, work_done = 0
+    with nogil:
+        for i in range(names.shape[0]):
+            present[names[i]] = True
+            pulse(&work_done, 1)
 
 
 def number_integers(const int64_t[::1] names):

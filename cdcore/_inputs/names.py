@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from cdcore._inputs.parts import check_node_count
-from cdcore._kernels.objects import number_integers, number_names
+from cdcore._kernels.objects import mark_integers, number_integers, number_names
 from cdcore._types import Names, Positions
 
 
@@ -86,7 +86,9 @@ def _sort_integers(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
         return names, np.split(positions.astype(np.int32).take(codes), ends)
     present = np.zeros(high + 1, bool)
     for column in columns:
-        present[column] = True
+        mark_integers(
+            np.require(column, np.int32 if column.dtype == np.int32 else np.int64, "A"), present
+        )
     names = np.flatnonzero(present)
     check_node_count(len(names))
     if len(names) == high + 1:

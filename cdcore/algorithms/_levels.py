@@ -3,20 +3,20 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from functools import partial, singledispatch
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from cdcore._csr import Csr, split_groups
-from cdcore._kernels.contraction import group_by_label
+from cdcore._csr import Csr
 from cdcore._kernels.labels import number_by_first_node
 from cdcore._kernels.moves import ModularityMover, PottsMover
 from cdcore._kernels.ordering import shuffle_blocks
-from cdcore._kernels.refinement import Refiner, places_of
 from cdcore._runner import Runner
 from cdcore._types import Flags, Marks, Positions, Reals
-from cdcore.algorithms._schedule import Schedule, block_bounds, start_sweeps
+from cdcore.algorithms._refinement import Refinement, refine_communities
+from cdcore.algorithms._schedule import Schedule, block_bounds
+from cdcore.algorithms._sweeps import start_sweeps
 
 GAIN = 1e-12  # a smaller rise in the score is rounding
 MAX_ITERATIONS = 1000
@@ -234,28 +234,3 @@ def _finish_cycle(
     """Go on with a cycle in the process that holds the graph. Return the stream's state too."""
     optimiser = replace(optimiser, runner=runner)
     return optimiser._cycle(Level(graph, *limits), start, refine, depth), optimiser.key
-
-
-class Refinement(NamedTuple):
-    """Communities, the order of the nodes, and the price of their masses in one piece."""
-
-    labels: Positions
-    n_labels: int
-    order: Positions
-    masses: Reals
-    price: float
-    seed: int
-
-
-@singledispatch
-def refine_communities(graph: Csr, job: Refinement, runner: Runner) -> Positions:
-    """Grow connected pieces inside each community, and return each node's piece."""
-    members, starts, arcs_before = group_by_label(graph, job.labels, job.n_labels, job.order)
-    places, pieces = places_of(members), np.empty_like(members)
-    blocks = split_groups(starts, arcs_before, runner)
-    workers = runner.workers(
-        lambda: Refiner(graph, members, starts, places, job.masses, job.price, job.seed),
-        len(blocks),
-    )
-    runner.map(lambda worker, block: worker.refine(*block, pieces), workers, blocks)
-    return pieces.take(places)

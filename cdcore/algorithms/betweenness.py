@@ -97,7 +97,9 @@ def sum_flows(graph: Graph, sources: Flags, lengths: Lengths | None, runner: Run
         flows[arcs] += values
 
     Brandes(blocks, runner, lengths).run(blocks, None, add, "shortest paths")
-    scores = np.bincount(blocks.edges, flows).astype(np.float64, copy=False)
+    scores = np.zeros(csr.n_arcs // 2)
+    for start in range(0, len(flows), MIN_TASK):  # in parts, so that Ctrl-C is heard
+        np.add.at(scores, blocks.edges[start : start + MIN_TASK], flows[start : start + MIN_TASK])
     return scores if csr.loops is None else graph._for_each_edge(scores[divider.edges], 0.0)
 
 

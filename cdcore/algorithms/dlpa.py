@@ -9,7 +9,8 @@ from cdcore._kernels.ordering import sort_blocks
 from cdcore._options import check_integer, check_real
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Positions
-from cdcore.algorithms._schedule import Schedule, block_bounds, start_sweeps
+from cdcore.algorithms._schedule import Schedule, block_bounds
+from cdcore.algorithms._sweeps import start_sweeps
 from cdcore.algorithms.greedy import merge_greedily
 from cdcore.algorithms.similarity import weigh_by_density
 from cdcore.graph import GraphLike, as_graph

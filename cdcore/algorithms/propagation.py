@@ -23,8 +23,8 @@ from cdcore.algorithms._schedule import (
     Schedule,
     Sweeps,
     block_bounds,
-    start_sweeps,
 )
+from cdcore.algorithms._sweeps import start_sweeps
 from cdcore.algorithms.greedy import merge_greedily
 from cdcore.algorithms.similarity import weigh_by_similarity
 from cdcore.graph import GraphLike, as_graph

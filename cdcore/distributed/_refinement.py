@@ -5,7 +5,7 @@ import numpy as np
 from cdcore._kernels.shards import take_rows
 from cdcore._runner import Runner
 from cdcore._types import Positions, Range, Reals
-from cdcore.algorithms._levels import Refinement, refine_communities
+from cdcore.algorithms._refinement import Refinement, refine_communities
 from cdcore.distributed._shard import Shard, stack
 from cdcore.distributed._sharded import Sharded, ranges_of
 

@@ -19,7 +19,8 @@ from cdcore._csr import Csr
 from cdcore._kernels.moves import MOVE
 from cdcore._runner import Runner
 from cdcore._types import Marks, Positions, Reals
-from cdcore.algorithms._schedule import Rule, Schedule, Sweeps, start_sweeps
+from cdcore.algorithms._schedule import Rule, Schedule, Sweeps
+from cdcore.algorithms._sweeps import start_sweeps
 from cdcore.distributed._shard import Shard
 from cdcore.distributed._sharded import Sharded
 

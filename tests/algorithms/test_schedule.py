@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from cdcore._kernels.moves import ModularityMover
 from cdcore._runner import Runner
-from cdcore.algorithms._schedule import Schedule, block_bounds, start_sweeps, sub_rounds
+from cdcore.algorithms._schedule import Schedule, block_bounds, sub_rounds
+from cdcore.algorithms._sweeps import start_sweeps
 from tests.graphs import graphs
 from tests.reference.basics import adjacency, move_scores
 

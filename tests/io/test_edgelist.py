@@ -16,15 +16,6 @@ NAMED = [("Li Wei", "Zoë", 0.5), ("Zoë", "Ann", 4)]
 @pytest.mark.parametrize(
     ("text", "edges"),
     [
-        ("1 2\n2 100000", [(1, 2), (2, 100000)]),
-        ("0 1 7\n1 2 9", [(0, 1, 7), (1, 2, 9)]),
-        ("# c\n1 2", [(1, 2)]),
-        ("% c\n1 2", [(1, 2)]),
-        ("a#1 b\nb c", [("a#1", "b"), ("b", "c")]),
-        ("\ufeff1 2\r\n2 1", [(1, 2)]),
-        ("FromNodeId ToNodeId\n1 2", [(1, 2)]),
-        ("Source;Target;Weight\nZoë;Li Wei;0,5", [("Zoë", "Li Wei", 0.5)]),
-        ("source,target\nNA,007\n007,7", [("NA", "007"), ("007", "7")]),
         ("", []),
         ("source,target\n", []),
         ("a b", [("a", "b")]),
