@@ -26,7 +26,7 @@ from benchmarks.test_methods import PEERS
 from cdcore.algorithms import METHODS, SPECTRAL
 from cdcore.integrations import sklearn as estimators
 
-pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs fork")]
 
 PATIENCE = 30  # seconds
 K = 4

@@ -21,6 +21,8 @@ from pyarrow import csv, parquet
 import cdcore
 from cdcore.algorithms import DISTRIBUTED
 
+pytestmark = pytest.mark.slow
+
 NETWORKIT = {
     "lpa": nk.community.PLP,
     "louvain": nk.community.PLM,
@@ -133,7 +135,6 @@ def watch(name, path, n_workers, limit):
     return Run(seconds, zlib.crc32(found.labels), [*peaks.values()], peak() - before, sent, spilled)
 
 
-@pytest.mark.slow
 @linux_only
 @pytest.mark.parametrize("name", DISTRIBUTED)
 def test_small_workers(measure, files, name):
@@ -151,7 +152,6 @@ def test_small_workers(measure, files, name):
     measure(f"three workers: {name}", "100,000,000 edges", figure, "")
 
 
-@pytest.mark.slow
 @linux_only
 def test_model(measure, files):
     """Fit a worker's peak and the bytes moved to the nodes n, the edges m and the workers w."""
