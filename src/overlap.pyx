@@ -83,7 +83,10 @@ cdef class Overlap:
         self.handled = <node_t*> scratch(self.memory, self.rows.n_nodes, sizeof(node_t))
 
     def similarity(self, node_t start, node_t stop, const double[:, ::1] closed):
-        """Fill in the structural similarity of the edges that a range of nodes handles."""
+        """Fill in the structural similarity of the edges that a range of nodes handles.
+
+        Each row's weights may have a scale of their own.
+        """
         cdef Rows rows = self.rows
         cdef double* similarities = &self.similarities[0]
         cdef Py_ssize_t i, n_handled
@@ -105,13 +108,16 @@ cdef class Overlap:
                     other = rows.neighbors[arc]
                     shared = self.dot_product(other, node, &place)
                     self.twins[arc] = place ^ -<node_t> (shared == 0)
-                    shared += weight_of(&rows, arc) * (closed[node, 0] + closed[other, 0])
+                    shared += (
+                        weight_of(&rows, arc) * closed[other, 0]
+                        + weight_of(&rows, rows.offsets[other] + place) * closed[node, 0]
+                    )
                     value = min(shared * closed[node, 1] * closed[other, 1], 1.0)
                     similarities[arc] = similarities[rows.offsets[other] + place] = value
                 self.spread_row(node, rows.weights, False)
 
     def density(self, node_t start, node_t stop, double[::1] densities):
-        """Fill in the neighbourhood density of the same edges, once every similarity is known."""
+        """Fill in the same edges' densities for a weight of 1, once every similarity is known."""
         cdef Rows rows = self.rows
         cdef const double* similarities = &self.similarities[0]
         cdef Py_ssize_t i, n_handled, n_closing
@@ -124,7 +130,7 @@ cdef class Overlap:
                 for i in range(n_handled):  # first, the terms of the edge's own ends
                     arc = rows.offsets[node] + self.handled[i]
                     other, twin = rows.neighbors[arc], self.twins[arc]
-                    value = weight_of(&rows, arc) * (2 + 2 * similarities[arc])
+                    value = 2 + 2 * similarities[arc]
                     densities[arc] = densities[rows.offsets[other] + max(twin, ~twin)] = value
                     self.handled[n_closing] = self.handled[i]
                     n_closing += twin >= 0
@@ -137,7 +143,7 @@ cdef class Overlap:
                 for i in range(n_closing):
                     arc = rows.offsets[node] + self.handled[i]
                     other = rows.neighbors[arc]
-                    densities[arc] += weight_of(&rows, arc) * self.sum_over_common(other)
+                    densities[arc] += self.sum_over_common(other)
                     densities[rows.offsets[other] + self.twins[arc]] = densities[arc]
                 self.spread_row(node, similarities, False)
 

@@ -8,6 +8,8 @@ from cdcore._csr import Csr
 from cdcore._inputs.parts import Parts
 from cdcore._types import Reals
 
+FLOOR = 2.0**-250  # of the largest weight, so that a product of four cannot vanish
+
 
 def rounded(values: Reals) -> Reals:
     """Keep eleven digits, so that values which differ only by rounding errors are equal."""
@@ -48,6 +50,20 @@ def prepare_rows(parts: Parts) -> tuple[Csr, Parts]:
     return Csr(offsets, neighbors, *rescale(weights, loops, low, high)), parts
 
 
+def exact_rows(parts: Parts, rows: Csr) -> Csr:
+    """Return rows in which the ratios of weights hold, even where `rescale` has raised some.
+
+    Each row may then have a scale of its own, so they serve only for cosines.
+    """
+    if parts.weights is None or rows.weights is None or rows.weights is parts.weights:
+        return rows
+    lengths = np.diff(rows.offsets)
+    tops = np.maximum.reduceat(parts.weights, rows.offsets[:-1][lengths > 0])
+    with np.errstate(under="ignore"):
+        shares = parts.weights / np.repeat(tops, lengths[lengths > 0])
+    return rows.with_weights(np.maximum(shares, FLOOR))
+
+
 def weight_range(weights: Reals, loops: Reals | None) -> tuple[float, float]:
     """Return the lowest and the highest weight of an edge or a self-loop."""
     groups = [weights] if loops is None else [weights, loops[loops > 0]]
@@ -63,7 +79,7 @@ def rescale(
     def rescaled(values: Reals) -> Reals:
         with np.errstate(under="ignore"):
             exact = np.ldexp(values, -math.frexp(high)[1])
-        return np.maximum(exact, np.sign(values) * 2.0**-250)
+        return np.maximum(exact, np.sign(values) * FLOOR)
 
     if low >= high:
         return None, None if loops is None else np.sign(loops)

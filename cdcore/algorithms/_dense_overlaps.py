@@ -21,27 +21,24 @@ class DenseOverlaps:
         self._is_arc = np.zeros((graph.n_nodes, graph.n_nodes), bool)
         for row, start, stop in zip(self._is_arc, graph.offsets, graph.offsets[1:], strict=False):
             row[graph.neighbors[start:stop]] = True
-        self._weights = 1.0 if graph.weights is None else graph.weights
 
     def find_similarities(self) -> Reals:
         """Return the similarity of each arc."""
         means, inverse_norms = closed_rows(self._graph).T
-        rows = self._matrix(self._weights, means)
+        rows = self._matrix(1.0 if self._graph.weights is None else self._graph.weights, means)
         rows *= inverse_norms[:, None]
         cosines = self._on_arcs("similarity", lambda one, other: rows[one] @ rows[other].T)
         self._similarities: Reals = np.minimum(cosines, 1, out=cosines)
         return self._similarities
 
     def find_densities(self) -> Reals:
-        """Return the density of each arc."""
+        """Return the density that each arc would have at weight 1."""
         values, closed = self._matrix(self._similarities, 1.0), self._matrix(1.0, 1.0)
 
         def tile(one: slice, other: slice) -> Reals:
             return values[one] @ closed[other].T + closed[one] @ values[other].T
 
-        sums = self._on_arcs("density", tile)
-        sums *= self._weights
-        return sums
+        return self._on_arcs("density", tile)
 
     def _matrix(self, of_arcs: Reals | float, diagonal: Reals | float) -> Reals:
         matrix = np.zeros(self._is_arc.shape)

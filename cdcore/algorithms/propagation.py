@@ -72,8 +72,8 @@ def lpam(
 ) -> Partition:
     """Find communities by moving each node to the label that raises modularity most.
 
-    Node ``v`` takes the label ``l`` that maximises ``N_vl - k_v K_l / 2m``, with ``v`` left out of
-    ``K_l``, until no move gains.
+    Of its neighbours' labels and its own, node ``v`` takes the ``l`` that maximises
+    ``N_vl - k_v K_l / 2m``, with ``v`` left out of ``K_l``, until no such move gains.
 
     References
     ----------
@@ -99,7 +99,7 @@ def lpam_plus(
     """Find communities by alternating `lpam` with merges of many pairs of communities at once.
 
     A pair merges if that raises modularity and neither side has a better partner. In the result,
-    no move of a node and no merge of two communities gains.
+    no move of a node to a neighbour's label gains, and no merge of two communities.
 
     A round costs O(edges), and a community takes one partner in each. A hub would need a round for
     each group that it absorbs, so from the ninth round on, merging goes on greedily while it gains.

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cdcore._csr import Csr
+from cdcore._inputs.scaling import exact_rows
 from cdcore._kernels.overlap import Overlap, closed_rows
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Range, Reals
@@ -40,7 +41,9 @@ def structural_similarity(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        return graph._for_each_edge(_overlaps(graph._csr, runner).find_similarities(), 1.0)
+        return graph._for_each_edge(
+            _overlaps(exact_rows(graph._parts, graph._csr), runner).find_similarities(), 1.0
+        )
 
 
 def neighborhood_density(
@@ -63,9 +66,7 @@ def neighborhood_density(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        densities = _densities(graph._csr, runner)
-    if graph._csr.weights is not None:
-        densities /= graph._csr.weights  # the kernels' weights may have been rescaled
+        densities = _densities(exact_rows(graph._parts, graph._csr), runner)
     return graph._for_each_edge(densities, 0.0) * graph.edge_weights()
 
 
@@ -78,7 +79,10 @@ def weigh_by_similarity(graph: Csr, runner: Runner) -> Csr:
 @singledispatch
 def weigh_by_density(graph: Csr, runner: Runner) -> Csr:
     """Return the graph with neighbourhood densities as its weights."""
-    return graph.with_weights(_densities(graph, runner))
+    densities = _densities(graph, runner)
+    if graph.weights is not None:
+        densities *= graph.weights
+    return graph.with_weights(densities)
 
 
 def _densities(graph: Csr, runner: Runner) -> Reals:
@@ -123,7 +127,7 @@ class Overlaps:
         return self.similarities
 
     def find_densities(self) -> Reals:
-        """Return the density of each arc."""
+        """Return the density that each arc would have at weight 1."""
         values = np.empty_like(self.similarities)
         self._run("density", lambda worker, block: worker.density(*block, values))
         return values

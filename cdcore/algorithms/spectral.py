@@ -108,7 +108,8 @@ def spectral_modularity(
 
     This approximates the highest modularity. ``scale_rows`` scales each node's row to length 1.
     The other parameters and the cost are as in `normalized_cut`, except that components are solved
-    together, since ``B`` links them.
+    together, since ``B`` links them. On a long path with a few heavier nodes, time grows with the
+    square of its length.
 
     References
     ----------

@@ -33,7 +33,7 @@ def _weigh_sharded(graph: Sharded, runner: Runner) -> Sharded:
     cluster, twins = graph.cluster, dict[Pair, TaskRef]()
     densities = _meet_all(graph, _meet_all(graph, None, twins, runner), twins, runner)
     shards = cluster.start(
-        cluster.plan(Shard.reweighted, part.shard, densities[home], home=home)
+        cluster.plan(_weigh, part.shard, densities[home], home=home)
         for home, part in enumerate(graph.parts)
     )
     parts = [part._replace(shard=shard) for part, shard in zip(graph.parts, shards, strict=True)]
@@ -87,6 +87,10 @@ def _rounds(n_shards: int) -> list[list[Pair]]:
 
 
 # What follows runs on the workers.
+
+
+def _weigh(shard: Shard, densities: Reals) -> Shard:
+    return shard.reweighted(densities if shard.weights is None else densities * shard.weights)
 
 
 def _side(shard: Shard, similarities: Reals | None, own: Range, other: Range) -> Side:

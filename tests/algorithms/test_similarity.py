@@ -46,5 +46,11 @@ def test_density_is_in_the_units_of_the_weights(scale, weights):
 
 
 @pytest.mark.parametrize("function", [ours for ours, _ in PAIRS])
+def test_a_far_heavier_edge_elsewhere_changes_nothing(function):
+    triangle = [(2, 3, 1), (3, 4, 2), (2, 4, 5)]
+    np.testing.assert_allclose(function([(0, 1, 1e200), *triangle])[1:], function(triangle))
+
+
+@pytest.mark.parametrize("function", [ours for ours, _ in PAIRS])
 def test_no_edges_give_no_values(function):
     assert function([]).shape == function(np.zeros((3, 3))).shape == (0,)
