@@ -94,13 +94,19 @@ def sum_flows(graph: Graph, sources: Flags, lengths: Lengths | None, runner: Run
     flows = np.zeros(len(blocks.edges))
 
     def add(arcs: slice, values: Reals) -> None:
-        flows[arcs] += values
+        for part in _parts(len(values)):
+            flows[arcs][part] += values[part]
 
     Brandes(blocks, runner, lengths).run(blocks, None, add, "shortest paths")
     scores = np.zeros(csr.n_arcs // 2)
-    for start in range(0, len(flows), MIN_TASK):  # in parts, so that Ctrl-C is heard
-        np.add.at(scores, blocks.edges[start : start + MIN_TASK], flows[start : start + MIN_TASK])
+    for part in _parts(len(flows)):
+        np.add.at(scores, blocks.edges[part], flows[part])
     return scores if csr.loops is None else graph._for_each_edge(scores[divider.edges], 0.0)
+
+
+def _parts(n_arcs: int) -> list[slice]:
+    """Cut a pass over the arcs, so that Ctrl-C is heard."""
+    return [slice(start, start + MIN_TASK) for start in range(0, n_arcs, MIN_TASK)]
 
 
 def make_divider(graph: Csr, sources: Flags, lengths: Lengths | None) -> Divider:
