@@ -262,8 +262,8 @@ def test_without_matplotlib_the_extra_is_named(tmp_path, monkeypatch):
     program = "import sys; sys.modules['matplotlib'] = None; import cdcore.plot"
     error = run_python(program).stderr.splitlines()[-1]
     assert error == 'ImportError: a plot needs matplotlib: pip install "cdcore[plot]"'
-    monkeypatch.setitem(sys.modules, "matplotlib.backend_bases", None)
-    with pytest.raises(ValueError, match=r'pip install "cdcore\[plot\]"'):
+    monkeypatch.setitem(sys.modules, "matplotlib", None)
+    with pytest.raises(ImportError, match=r'pip install "cdcore\[plot\]"'):
         figures.check_figure(tmp_path / "a.png")
 
 
