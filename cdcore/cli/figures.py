@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import cdcore
-from cdcore._saving import save
-
 from cdcore._extras import import_extra
+from cdcore._saving import save
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
