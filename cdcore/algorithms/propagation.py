@@ -86,7 +86,8 @@ def lpam(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        return Partition._of(graph, _lpam(graph._csr, check_seed(seed), runner))
+        rule, schedule = _shuffled(ModularityMover, graph._csr, check_seed(seed))
+        return Partition._of(graph, _lpam(graph._csr, rule, schedule, runner))
 
 
 def lpam_plus(
@@ -117,7 +118,7 @@ def lpam_plus(
     csr, key = graph._csr, check_seed(seed)
     rule, schedule = _shuffled(ModularityMover, csr, key)
     with Runner(threads, progress) as runner:
-        labels = _lpam(csr, key, runner)
+        labels = _lpam(csr, rule, schedule, runner)
         for round_ in range(csr.n_nodes):  # each round leaves fewer communities
             merged = _merge(csr, labels, runner, in_pairs=round_ < PAIRED_ROUNDS)
             if merged is None:
@@ -218,8 +219,8 @@ def _sweeps(mover: Callable[..., Mover], graph: Csr, seed: int, runner: Runner) 
     return start_sweeps(graph, rule, graph.singletons(), schedule, runner)
 
 
-def _lpam(graph: Csr, seed: int, runner: Runner) -> Positions:
-    sweeps = _sweeps(ModularityMover, graph, seed, runner)
+def _lpam(graph: Csr, rule: Rule, schedule: Schedule, runner: Runner) -> Positions:
+    sweeps = start_sweeps(graph, rule, graph.singletons(), schedule, runner)
     sweeps.until_quiet()
     return sweeps.until_stable()
 

@@ -80,7 +80,7 @@ class Cluster:
         """Note a value that several tasks take, so that it is sent once."""
         return self.plan(_shared, value)
 
-    def pick(self, results: TaskRef, index: int | slice) -> TaskRef:
+    def pick(self, results: TaskRef, index: int) -> TaskRef:
         """Note a part of a task's result, which can travel without the rest."""
         return self.plan(getitem, results, index)
 

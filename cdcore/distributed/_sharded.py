@@ -80,15 +80,7 @@ class Sharded(Csr):
         """Move the cuts between the parts to the bounds of blocks, and keep the parts in memory."""
         cluster, bounds = self.cluster, block_bounds(self)
         cuts = bounds[cut_evenly(self.offsets[bounds] + bounds, n_shards)].tolist()
-        ranges, shards = list(pairwise(cuts)), []
-        for home, (low, high) in enumerate(ranges):
-            pieces = [
-                cluster.plan(Shard.between, part.shard, low, high, home=source)
-                for source, part in enumerate(self.parts)
-                if (part.low < high and low < part.high) or not high
-            ]
-            shards.append(cluster.plan(stack, *pieces, home=home))
-        parts = [Placed(x, *nodes) for x, nodes in zip(cluster.start(shards), ranges, strict=True)]
+        parts = _regroup(cluster, self.parts, list(pairwise(cuts)), stack)
         return Sharded(cluster, parts, self.offsets, self.loops, self.degrees)
 
     def run(self, call: Callable[[Csr, Runner], Result], runner: Runner) -> Result:
@@ -138,14 +130,9 @@ class Sharded(Csr):
         work = 1 + np.bincount(nodes, lengths, n_labels).astype(np.int64)
 
         ranges = ranges_of(work, _count_contracted(int(work.sum()), n_labels))
-        shards = []
-        for home, (low, high) in enumerate(ranges):
-            pieces = [
-                cluster.plan(Shard.between, each, low, high, home=source)
-                for source, each in enumerate(partials)
-            ]
-            shards.append(cluster.plan(_add_up, n_labels, *pieces, home=home))
-        parts = [Placed(x, *nodes) for x, nodes in zip(cluster.start(shards), ranges, strict=True)]
+        parts = _regroup(
+            cluster, [Placed(each, 0, n_labels) for each in partials], ranges, _add_up, n_labels
+        )
         del partials
 
         offsets, leaving = measure(cluster, parts)
@@ -172,6 +159,25 @@ def measure(cluster: Cluster, parts: Sequence[Placed]) -> tuple[Integers, Reals]
     tasks = [cluster.plan(_measure, part.shard, home=home) for home, part in enumerate(parts)]
     lengths, sums = zip(*cluster.fetch(tasks), strict=True)
     return np.concatenate([[0], *lengths]).cumsum(dtype=np.int64), np.concatenate(sums)
+
+
+def _regroup(
+    cluster: Cluster,
+    parts: list[Placed],
+    ranges: list[Range],
+    join: Callable[..., Shard],
+    *arguments: Any,
+) -> list[Placed]:
+    """Bring the rows in each range of nodes to one home, and join them there."""
+    shards = []
+    for home, (low, high) in enumerate(ranges):
+        pieces = [
+            cluster.plan(Shard.between, part.shard, low, high, home=source)
+            for source, part in enumerate(parts)
+            if (part.low < high and low < part.high) or not high
+        ]
+        shards.append(cluster.plan(join, *arguments, *pieces, home=home))
+    return [Placed(x, *nodes) for x, nodes in zip(cluster.start(shards), ranges, strict=True)]
 
 
 def _count_contracted(work: int, n_nodes: int) -> int:
