@@ -164,11 +164,11 @@ class Graph:
         )
         return matrix if loops is None else matrix + diags_array(loops, format="csr")
 
-    def _weight_unit(self) -> float:
-        """Return the caller's weight for an edge that weighs 1 to the kernels."""
+    def _rescaled(self, weight: float) -> float:
+        """Return what one of the caller's weights is to the kernels."""
         if self._parts.weights is self._csr.weights:
-            return 1.0
-        return top_weight(self._parts) / top_weight(self._csr)
+            return weight
+        return weight / top_weight(self._parts) * top_weight(self._csr)
 
     def _sources(self) -> Positions:
         return np.repeat(self._csr.singletons(), np.diff(self._parts.offsets))

@@ -173,9 +173,8 @@ cdef class Chain:
             other = self.touched[i]
             shared, self.totals[other] = self.totals[other], 0
             row.entries[i].cluster = other
-            row.entries[i].total = shared / (
-                own_sum + (self.rows.degrees[other] + self.own[other]) - shared
-            )
+            shared /= own_sum + (self.rows.degrees[other] + self.own[other]) - shared
+            row.entries[i].total = max(shared, 1e-300)  # a tally takes 0 for no entry
         row.similarity = 1
         return 0
 

@@ -18,6 +18,8 @@ from rows cimport Rows, arc_t, node_t, prefetch, row_length, rows_of, weight_of
 from runtime cimport allocate, pulse, scratch
 from tally cimport tally_add
 
+import math
+
 import numpy as np
 
 cdef enum:
@@ -72,7 +74,9 @@ cdef class Merger:
         self.log = self.merges = np.empty((rows.n_nodes, 2), np.int32)
         self.hub_links = hub_links
         self.hub_ratio = hub_ratio
-        self.pull_per_degree = resolution / rows.volume if rows.volume else 0
+        # Degrees are kept in a unit that lets no share of the volume vanish. It rounds nothing.
+        cdef double unit = 2.0 ** (math.frexp(rows.volume)[1] // 2)
+        self.pull_per_degree = resolution * unit * unit / rows.volume if rows.volume else 0
         self.mask = name_mask(rows.n_nodes)
         self.memory = []
         self.communities = <Community*> scratch(self.memory, rows.n_nodes, sizeof(Community))
@@ -83,7 +87,7 @@ cdef class Merger:
         self.totals = <double*> scratch(self.memory, rows.n_nodes, sizeof(double))
         self.touched = <node_t*> scratch(self.memory, rows.n_nodes, sizeof(node_t))
         with nogil:
-            self.start(&rows)
+            self.start(&rows, 1 / unit)
 
     def __dealloc__(self):
         cdef node_t name
@@ -108,14 +112,14 @@ cdef class Merger:
                 pulse(&self.work_done, REPLAY_WORK)
         return self.n_merges == last
 
-    cdef int start(self, const Rows* rows) except -1 nogil:
+    cdef int start(self, const Rows* rows, double scale) except -1 nogil:
         cdef Community* community
         cdef node_t name
         cdef int64_t place
         cdef arc_t arc
         for name in range(self.n_nodes):
             community = &self.communities[name]
-            community.degree = rows.degrees[name]
+            community.degree = rows.degrees[name] * scale
             community.stamp = -name
             community.links = self.first_links + rows.offsets[name]
             community.n_links = row_length(rows, name)

@@ -16,13 +16,17 @@ from runtime cimport pulse, scratch
 
 import numpy as np
 
+# An entry of a row of length 1 counts as at least this, so that no product of two rows vanishes.
+cdef double LEAST = 2.0 ** -150
+LEAST_ENTRY = LEAST
+
 
 def closed_rows(graph):
     """For each node, its mean edge weight, and 1 over the norm of its row with that added."""
     cdef Rows rows = rows_of(graph)
     result = np.ones((rows.n_nodes, 2))
     cdef double[:, ::1] closed = result
-    cdef double total, squares, mean
+    cdef double total, squares, mean, inverse
     cdef int64_t work_done = 0
     cdef node_t node, length
     cdef arc_t arc
@@ -30,13 +34,13 @@ def closed_rows(graph):
         for node in range(rows.n_nodes):
             length = row_length(&rows, node)
             if rows.weights and length:
-                total = squares = 0
+                total, squares = 0, 1
                 for arc in range(rows.offsets[node], rows.offsets[node + 1]):
                     total += rows.weights[arc]
-                    squares += rows.weights[arc] * rows.weights[arc]
-                mean = total / length
-                closed[node, 0] = mean
-                closed[node, 1] = 1 / sqrt(squares + mean * mean)
+                mean, inverse = total / length, length / total
+                for arc in range(rows.offsets[node], rows.offsets[node + 1]):
+                    squares += (rows.weights[arc] * inverse) * (rows.weights[arc] * inverse)
+                closed[node, 0], closed[node, 1] = mean, inverse / sqrt(squares)
             else:
                 closed[node, 1] = 1 / sqrt(length + 1.0)
             pulse(&work_done, length)
@@ -83,15 +87,12 @@ cdef class Overlap:
         self.handled = <node_t*> scratch(self.memory, self.rows.n_nodes, sizeof(node_t))
 
     def similarity(self, node_t start, node_t stop, const double[:, ::1] closed):
-        """Fill in the structural similarity of the edges that a range of nodes handles.
-
-        Each row's weights may have a scale of their own.
-        """
+        """Fill in the structural similarity of the edges that a range of nodes handles."""
         cdef Rows rows = self.rows
         cdef double* similarities = &self.similarities[0]
         cdef Py_ssize_t i, n_handled
         cdef node_t node, other, place
-        cdef double shared, value
+        cdef double shared, value, inverse, own
         cdef arc_t arc
         with nogil:
             for node in range(start, stop):
@@ -102,19 +103,19 @@ cdef class Overlap:
                     other = rows.neighbors[rows.offsets[node] + self.handled[i]]
                     prefetch_row(&rows, other)
                     prefetch(&closed[other, 0])
-                self.spread_row(node, rows.weights, True)
+                inverse, own = closed[node, 1], closed[node, 0] * closed[node, 1]
+                self.spread_row(node, rows.weights, inverse)
                 for i in range(n_handled):
                     arc = rows.offsets[node] + self.handled[i]
                     other = rows.neighbors[arc]
                     shared = self.dot_product(other, node, &place)
                     self.twins[arc] = place ^ -<node_t> (shared == 0)
-                    shared += (
-                        weight_of(&rows, arc) * closed[other, 0]
-                        + weight_of(&rows, rows.offsets[other] + place) * closed[node, 0]
-                    )
-                    value = min(shared * closed[node, 1] * closed[other, 1], 1.0)
+                    if not rows.weights:
+                        shared *= inverse
+                    shared += max(weight_of(&rows, arc) * inverse, LEAST) * closed[other, 0]
+                    value = min((shared + own * weight_of(&rows, arc)) * closed[other, 1], 1.0)
                     similarities[arc] = similarities[rows.offsets[other] + place] = value
-                self.spread_row(node, rows.weights, False)
+                self.spread_row(node, rows.weights, 0)
 
     def density(self, node_t start, node_t stop, double[::1] densities):
         """Fill in the same edges' densities for a weight of 1, once every similarity is known."""
@@ -139,13 +140,13 @@ cdef class Overlap:
                 for i in range(n_closing):
                     other = rows.neighbors[rows.offsets[node] + self.handled[i]]
                     prefetch_values(&rows, similarities, other)
-                self.spread_row(node, similarities, True)
+                self.spread_row(node, similarities, 1)
                 for i in range(n_closing):
                     arc = rows.offsets[node] + self.handled[i]
                     other = rows.neighbors[arc]
                     densities[arc] += self.sum_over_common(other)
                     densities[rows.offsets[other] + self.twins[arc]] = densities[arc]
-                self.spread_row(node, similarities, False)
+                self.spread_row(node, similarities, 0)
 
     cdef inline Py_ssize_t find_handled(self, node_t node) noexcept nogil:
         """List the places in a node's row of the edges that it handles, and return their number."""
@@ -171,17 +172,19 @@ cdef class Overlap:
             n_handled += is_shorter(&self.rows, neighbors[handled[i]], node, length)
         return n_handled
 
-    cdef inline void spread_row(self, node_t node, const double* values, bint on) noexcept nogil:
-        """Write a row's values, or marks if there are none, over the dense array; or wipe them."""
+    cdef inline void spread_row(
+        self, node_t node, const double* values, double factor
+    ) noexcept nogil:
+        """Write a row's scaled values, or else marks, over the dense array. Factor 0 wipes them."""
         cdef const node_t* neighbors = self.rows.neighbors
         cdef uint8_t* marked = self.marked
         cdef double* spread = self.spread
         cdef arc_t arc
         for arc in range(self.rows.offsets[node], self.rows.offsets[node + 1]):
             if values:
-                spread[neighbors[arc]] = values[arc] if on else 0
+                spread[neighbors[arc]] = max(values[arc] * factor, LEAST) if factor else 0
             else:
-                marked[neighbors[arc]] = on
+                marked[neighbors[arc]] = factor != 0
 
     cdef inline double dot_product(self, node_t other, node_t node, node_t* place) noexcept nogil:
         """Multiply a row by the spread row of `node`, and find the place of `node` in it."""

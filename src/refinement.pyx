@@ -108,7 +108,7 @@ cdef class Refiner:
         vote.weights = self.weights if rows.weights else NULL
         vote.labels, vote.own, vote.touched = self.piece_of, own, self.touched
         vote.unit, vote.may_leave = WHOLE / rows.degrees[node], False
-        vote.price = min(self.resolution * self.slots[own].mass * vote.unit, 1e200)
+        vote.price = min(self.slots[own].mass * vote.unit * self.resolution, 1e200)
         vote.bonus = penalty_for(&vote, self.slots[own].mass)
         break_ties(&vote, True, hash_of(self.key, node))
         gather(&vote, self.slots)

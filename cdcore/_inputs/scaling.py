@@ -8,7 +8,9 @@ from cdcore._csr import Csr
 from cdcore._inputs.parts import Parts
 from cdcore._types import Reals
 
-FLOOR = 2.0**-250  # of the largest weight, so that a product of four cannot vanish
+# Kernels get weights between these powers of two. Their ratio is wider than any that a float can
+# hold, yet the product of two degrees and the inverse of one stay finite.
+LOWEST, HIGHEST = -900, 200
 
 
 def rounded(values: Reals) -> Reals:
@@ -27,12 +29,16 @@ def top_weight(rows: Csr | Parts) -> float:
 
 
 def unit_weights(graph: Csr) -> Csr:
-    """Scale the largest weight to 1, so that even among equal eigenvalues no scale matters."""
+    """Scale the largest weight to 1, so that even among equal eigenvalues no scale matters.
+
+    It stays higher where the lowest would vanish.
+    """
     if graph.weights is None:
         return graph
-    top = top_weight(graph)
-    loops = None if graph.loops is None else rounded(graph.loops / top)
-    return graph.with_weights(rounded(graph.weights / top), loops)
+    low, high = weight_range(graph.weights, graph.loops)
+    unit = min(high, low * 2.0**800)
+    loops = None if graph.loops is None else rounded(graph.loops / unit)
+    return graph.with_weights(rounded(graph.weights / unit), loops)
 
 
 def prepare_rows(parts: Parts) -> tuple[Csr, Parts]:
@@ -50,20 +56,6 @@ def prepare_rows(parts: Parts) -> tuple[Csr, Parts]:
     return Csr(offsets, neighbors, *rescale(weights, loops, low, high)), parts
 
 
-def exact_rows(parts: Parts, rows: Csr) -> Csr:
-    """Return rows in which the ratios of weights hold, even where `rescale` has raised some.
-
-    Each row may then have a scale of its own, so they serve only for cosines.
-    """
-    if parts.weights is None or rows.weights is None or rows.weights is parts.weights:
-        return rows
-    lengths = np.diff(rows.offsets)
-    tops = np.maximum.reduceat(parts.weights, rows.offsets[:-1][lengths > 0])
-    with np.errstate(under="ignore"):
-        shares = parts.weights / np.repeat(tops, lengths[lengths > 0])
-    return rows.with_weights(np.maximum(shares, FLOOR))
-
-
 def weight_range(weights: Reals, loops: Reals | None) -> tuple[float, float]:
     """Return the lowest and the highest weight of an edge or a self-loop."""
     groups = [weights] if loops is None else [weights, loops[loops > 0]]
@@ -78,8 +70,8 @@ def rescale(
 
     def rescaled(values: Reals) -> Reals:
         with np.errstate(under="ignore"):
-            exact = np.ldexp(values, -math.frexp(high)[1])
-        return np.maximum(exact, np.sign(values) * FLOOR)
+            exact = np.ldexp(values, HIGHEST - math.frexp(high)[1])
+        return np.maximum(exact, np.sign(values) * 2.0**LOWEST)
 
     if low >= high:
         return None, None if loops is None else np.sign(loops)

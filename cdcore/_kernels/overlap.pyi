@@ -1,6 +1,8 @@
 from cdcore._csr import Csr
 from cdcore._types import Positions, Reals
 
+LEAST_ENTRY: float
+
 def closed_rows(graph: Csr) -> Reals: ...
 
 class Overlap:

@@ -9,6 +9,7 @@ from cdcore._memory import total_memory
 from cdcore._runner import Runner
 from cdcore._spectra.accuracy import Pairs
 from cdcore._spectra.lanczos import solve_by_lanczos
+from cdcore._spectra.light import restore_light_rows
 from cdcore._spectra.matrix import Matrix, Products
 from cdcore._spectra.subspace import solve_in_blocks
 from cdcore._types import Reals
@@ -36,6 +37,11 @@ class Solver:
 
     def lowest(self, matrix: Matrix, count: int) -> Pairs:
         """Return the lowest eigenvalues in ascending order, and their unit vectors as columns."""
+        values, vectors = self._solve(matrix, count)
+        restore_light_rows(matrix, values, vectors, self.tolerance)
+        return values, vectors
+
+    def _solve(self, matrix: Matrix, count: int) -> Pairs:
         needed = BYTES_PER_ENTRY * matrix.graph.n_nodes * count
         if needed > 1e8 and needed > total_memory():
             raise MemoryError(

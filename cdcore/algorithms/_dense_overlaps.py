@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._blas import serial_blas
 from cdcore._csr import Csr
-from cdcore._kernels.overlap import closed_rows
+from cdcore._kernels.overlap import LEAST_ENTRY, closed_rows
 from cdcore._runner import Runner
 from cdcore._types import Reals
 
@@ -26,7 +26,9 @@ class DenseOverlaps:
         """Return the similarity of each arc."""
         means, inverse_norms = closed_rows(self._graph).T
         rows = self._matrix(1.0 if self._graph.weights is None else self._graph.weights, means)
-        rows *= inverse_norms[:, None]
+        with np.errstate(under="ignore"):
+            rows *= inverse_norms[:, None]
+        np.maximum(rows, LEAST_ENTRY, out=rows, where=self._is_arc)
         cosines = self._on_arcs("similarity", lambda one, other: rows[one] @ rows[other].T)
         self._similarities: Reals = np.minimum(cosines, 1, out=cosines)
         return self._similarities

@@ -80,7 +80,7 @@ def spectral_embedding(
     csr = unit_weights(graph._csr)
     with solving(solver, FOR_EMBEDDING, seed, threads, progress) as engine:
         values, vectors = assemble(find_spectrum(csr, k, method, engine), csr.n_nodes)
-    unit = top_weight(graph._parts)
+    unit = top_weight(graph._parts) / top_weight(csr)
     if scale_rows:
         vectors = scaled_rows(vectors, csr.degrees, method)
         if method == "normalized_cut":
@@ -158,6 +158,6 @@ def scaled_rows(vectors: Reals, degrees: Reals, method: SpectralMethod) -> Reals
     """Scale the rows as a method does before it clusters them."""
     if method == "ratio_cut":
         return vectors
-    squares = degrees if method == "normalized_cut" else np.einsum("ij,ij->i", vectors, vectors)
-    scaled: Reals = vectors / np.sqrt(np.where(squares > 0, squares, 1))[:, None]
+    norms = np.sqrt(degrees) if method == "normalized_cut" else np.hypot.reduce(vectors, axis=1)
+    scaled: Reals = vectors / np.where(norms != 0, np.abs(norms), 1)[:, None]
     return scaled

@@ -53,7 +53,7 @@ def split_until_small(
         parents = labels[chosen]
         if objective == "cpm":
             part = Graph(Parts(rows.offsets, rows.neighbors, rows.weights, rows.loops))
-            labels = run(part, resolution / graph._weight_unit())
+            labels = run(part, min(graph._rescaled(resolution), 1e100))
         else:
             part, n_parts = _with_equal_volumes(rows, parents)
             labels = run(part, resolution * n_parts)

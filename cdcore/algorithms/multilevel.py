@@ -136,7 +136,7 @@ def _optimiser(
     cpm = objective == "cpm"
     resolution = check_real("resolution", resolution, 0, 1e308 if cpm else 1e100)
     if cpm:
-        resolution = min(resolution / graph._weight_unit(), 1e100)
+        resolution = min(graph._rescaled(resolution), 1e100)
     return Optimiser(cpm, resolution, check_seed(seed), runner)
 
 

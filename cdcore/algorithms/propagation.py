@@ -236,10 +236,10 @@ def _merge(graph: Csr, labels: Positions, runner: Runner, *, in_pairs: bool) -> 
 
 
 def _relative_powers(graph: Csr, exponent: float) -> Reals:
-    """Raise the degrees to a power, relative to the largest result so that nothing overflows."""
+    """Raise the degrees to a power, so scaled that no product with a weight leaves the range."""
     connected = graph.degrees > 0
     if not connected.any():
         return np.ones(graph.n_nodes)
     logs = exponent * np.log(np.where(connected, graph.degrees, graph.degrees.max()))
-    powers: Reals = np.exp(np.maximum(logs - logs.max(), -300))
+    powers: Reals = np.exp(np.maximum(logs - logs.max(), -500) + 500)
     return powers

@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from cdcore._csr import Csr
-from cdcore._inputs.scaling import exact_rows
 from cdcore._kernels.overlap import Overlap, closed_rows
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Range, Reals
@@ -41,9 +40,7 @@ def structural_similarity(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        return graph._for_each_edge(
-            _overlaps(exact_rows(graph._parts, graph._csr), runner).find_similarities(), 1.0
-        )
+        return graph._for_each_edge(_overlaps(graph._csr, runner).find_similarities(), 1.0)
 
 
 def neighborhood_density(
@@ -66,7 +63,7 @@ def neighborhood_density(
     """
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
-        densities = _densities(exact_rows(graph._parts, graph._csr), runner)
+        densities = _densities(graph._csr, runner)
     return graph._for_each_edge(densities, 0.0) * graph.edge_weights()
 
 

@@ -66,10 +66,12 @@ class ClusterGraph(Graph):
         """Free the edges, and stop the cluster if `read` started it."""
         self._resources.close()
 
-    def _weight_unit(self) -> float:
+    def _rescaled(self, weight: float) -> float:
         low, high = self._weights
         top = rescale(np.array([high]), None, low, high)[0]
-        return (high or 1.0) / (1.0 if top is None else float(top[0]))
+        if top is not None and top[0] == high:
+            return weight
+        return weight / (high or 1.0) * (1.0 if top is None else float(top[0]))
 
     def _run(self, method: Callable[[Graph], Partition]) -> Partition:
         """Run a method, and work out all that its result would later ask the graph for."""

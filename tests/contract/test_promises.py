@@ -139,6 +139,22 @@ def test_near_ties_and_ever_heavier_chains_end(schedule, run, weight_of):
     assert np.isfinite(values(run(edges))).all()
 
 
+# By their definitions, the other three leave an outlier on its own.
+@for_each(
+    lambda each: each.name in set(METHODS) - {"girvan_newman", "average_linkage", "ratio_cut"}
+)
+@pytest.mark.parametrize("weight", [1e-20, 1e-100, 1e-315])
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_far_outlier_joins_its_nearest_group(run, weight, side):
+    random, groups = np.random.default_rng(0), np.arange(200) // 100
+    matrix = np.zeros((201, 201))
+    matrix[:-1, :-1] = np.where(groups[:, None] == groups, 1, 0.01)
+    matrix *= (1 + random.random(matrix.shape)) * (random.random(matrix.shape) < 0.4)
+    matrix[:-1, -1] = np.where(groups == side, weight, weight / 10_000)
+    labels = run(np.triu(matrix, 1)).labels
+    assert labels[-1] == labels[100 * side] != labels[100 * (1 - side)]
+
+
 @every_method
 def test_weights_of_any_range_work_together(run):
     found = run([(u, v, 1e-300 if u < 3 else 1e300) for u, v in TRIANGLES]).communities

@@ -87,7 +87,7 @@ def assert_same_graph(graph, expected):
     assert repr(graph).replace("Cluster", "") == repr(expected)
     assert graph.nodes.tolist() == expected.nodes.tolist()
     assert graph._parts.n_repeats == expected._parts.n_repeats
-    assert graph._weight_unit() == expected._weight_unit()
+    assert graph._rescaled(0.3) == expected._rescaled(0.3)
     whole = graph._csr.rows.run(lambda rows, _: rows, cdcore._runner.Runner())
     for name in "offsets", "neighbors", "weights", "loops", "degrees":
         np.testing.assert_array_equal(getattr(whole, name), getattr(expected._csr, name))
