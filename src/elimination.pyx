@@ -56,7 +56,8 @@ cdef class Factors:
     def __init__(self, graph, order, double[::1] slack, uint64_t key):
         cdef Rows rows = rows_of(graph)
         cdef list memory = []
-        self.order, self.rank = order, order.argsort().astype(np.int32)
+        self.order, self.rank = order, np.empty_like(order)
+        self.rank.base[order] = graph.singletons()
         self.offsets, self.first = np.zeros((2, rows.n_nodes + 1), np.int64)
         self.others, self.shares = np.empty_like(graph.neighbors), np.empty(len(graph.neighbors))
         self.inverse_pivots = np.zeros(rows.n_nodes)
@@ -140,22 +141,25 @@ cdef class Factors:
             self.join(star[i].node, star[low].node, weight)
 
     def solve(
-        self, const double[:, :] source, double[:, :] target, const double[::1] roots, double lift,
-        spare,
+        self, const double[:, :] source, double[:, :] target, const double[::1] roots, term, spare
     ):
-        """Apply about the inverse of L / outer(roots, roots), whose eigenvalue 0 is now `lift`."""
+        """Apply about the inverse of L / outer(roots, roots), plus a `RankOne` term.
+
+        That term's direction is taken out first and solved by itself, so rounding cannot swell.
+        """
         cdef node_t node, stop, start = 0, n_nodes = self.order.shape[0]
+        cdef const double[::1] load = term.load, response = term.response
         cdef Line* panel = <Line*> data_of(spare, 1)
-        cdef double mass = np.dot(roots, roots)
+        cdef double compliance = term.compliance
         cdef int64_t work_done = 0
-        cdef Line along  # the part in the direction of `roots`, which L knows nothing of
+        cdef Line along
         with nogil:
             gather(panel, source, roots)
             clear(&along)
             for node in range(n_nodes):
-                add(&along, 1, panel + node)
+                add(&along, response[node], panel + node)
             for node in range(n_nodes):
-                add(panel + node, -roots[node] * roots[node] / mass, &along)
+                add(panel + node, -load[node], &along)
             while start < n_nodes:
                 stop = start + min(CHUNK, n_nodes - start)
                 forward(self, panel, start, stop)
@@ -165,11 +169,11 @@ cdef class Factors:
                 start, stop = max(start - CHUNK, 0), start
                 backward(self, panel, start, stop)
                 pulse(&work_done, self.offsets[stop] - self.offsets[start])
-            scale(&along, 1 / lift)
+            scale(&along, compliance)
             for node in range(n_nodes):
-                add(&along, -roots[node] * roots[node], panel + node)
+                add(&along, -load[node], panel + node)
             for node in range(n_nodes):
-                add(panel + node, 1 / mass, &along)
+                add(panel + node, response[node], &along)
             scatter(panel, target, roots)
 
 

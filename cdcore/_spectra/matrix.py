@@ -6,6 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,9 +14,10 @@ from cdcore._csr import Csr
 from cdcore._kernels.elimination import Factors
 from cdcore._kernels.products import PANEL_WIDTH, Multiplier
 from cdcore._runner import Runner
-from cdcore._types import Reals
+from cdcore._types import Positions, Reals
 
 ONE_PRODUCT = np.array([[1.0, 0.0, 0.0]])
+WAVES = 4  # of eliminations, in which the nodes that are left fall by a factor of e
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,18 @@ class Products(Operator):
         return target
 
 
+class RankOne(NamedTuple):
+    """A matrix's lifted vector, as Sherman and Morrison's formula needs it.
+
+    ``response`` is the rest's inverse times ``load``, so scaled that their product is 1.
+    ``compliance`` is ``load`` times the whole inverse times ``load``.
+    """
+
+    load: Reals
+    response: Reals
+    compliance: float
+
+
 class Preconditioner(Operator):
     """An approximate inverse of a Laplacian, however long its paths or uneven its degrees."""
 
@@ -112,15 +126,30 @@ class Preconditioner(Operator):
         self._products, self.shift = products, shift
         matrix, graph = products.matrix, products.matrix.graph
         self._roots = 1 / matrix.scales
-        order = np.argsort(np.diff(graph.offsets) + random.random(graph.n_nodes)).astype(np.int32)
         slack = shift * self._roots**2 + (0 if matrix.slack is None else matrix.slack)
-        self._lift = matrix.lift * float(matrix.vector @ matrix.vector)
+        order = _elimination_order(graph, random)
         self._factors = Factors(graph, order, slack, int(random.integers(2**63)))
+
+        self._term = RankOne(np.zeros(graph.n_nodes), np.zeros(graph.n_nodes), 0.0)
+        response = self.times(matrix.vector)
+        give = float(response @ matrix.vector)
+        self._term = RankOne(
+            matrix.vector * self._roots,
+            response / give / self._roots,
+            give / (1 + matrix.lift * give),
+        )
 
     def apply(self, source: Reals, target: Reals) -> Reals:
         """Write the product to ``target``."""
 
         def solve(worker: Multiplier, x: Reals, y: Reals) -> None:
-            self._factors.solve(x, y, self._roots, self._lift, worker.spare)
+            self._factors.solve(x, y, self._roots, self._term, worker.spare)
 
         return self._products.by_panels(solve, source, target)
+
+
+def _elimination_order(graph: Csr, random: np.random.Generator) -> Positions:
+    """Put short rows first, in random waves. A wave ascends, so it reads memory in order."""
+    waves = np.minimum(WAVES * random.standard_exponential(graph.n_nodes), 63).astype(np.uint16)
+    lengths = np.minimum(np.diff(graph.offsets), 2**31).astype(np.int64)
+    return np.argsort(lengths << 6 | waves, kind="stable").astype(np.int32)

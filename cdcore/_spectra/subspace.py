@@ -79,9 +79,9 @@ def _descend(block: "_Block") -> bool:
     errors = []
     for _ in range(MAX_DESCENTS):
         # Without a shift, parts that are all but cut off would swamp every other direction.
-        shift = max(block.values[count - 1] / 100, ROUNDING / 10 * block.extent.size)
-        if inverse is None or inverse.shift > 10 * shift:
-            inverse = block.precondition(shift)
+        last, least = block.values[count - 1], ROUNDING / 10 * block.extent.size
+        if inverse is None or inverse.shift > max(last / 10, 10 * least):
+            inverse = block.precondition(max(last / 1e6, least))
         steps = inverse.apply(block.images[:, :width], block.basis[:, width : 2 * width])
         # These estimate the eigenvalues' errors, to which a residual's rough part adds little.
         errors.append(np.einsum("ij,ij->j", block.images[:, :count], steps[:, :count]).max())
