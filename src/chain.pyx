@@ -13,7 +13,7 @@ from libc.string cimport memcpy
 
 from rows cimport Rows, arc_t, node_t, row_length, rows_of, weight_of
 from runtime cimport out_of_memory, pulse, scratch
-from tally cimport tally_add
+from tally cimport present_name, tally_add
 
 import numpy as np
 
@@ -125,26 +125,31 @@ cdef class Chain:
     ) except -2 nogil:
         """Of clusters that tie, prefer the previous one in the chain, and then the first."""
         cdef Row* row = &self.table[cluster]
-        cdef double mean, best = 0, to_previous = 0
-        cdef node_t nearest = self.rows.n_nodes
-        cdef Entry entry
-        cdef Py_ssize_t i
+        cdef const node_t* sizes = &self.sizes[0]
+        cdef double* totals = self.totals
+        cdef node_t* touched = self.touched
+        cdef double total, to_previous, best = 0, enough = 0
+        cdef node_t other, nearest = self.rows.n_nodes
+        cdef Py_ssize_t i, n_close = 0
         if not row.entries:
             self.build(cluster)
-        self.compact(cluster)
+        resize(row, self.tally_row(cluster))
+        to_previous = totals[previous] / sizes[previous] if previous >= 0 else 0
         for i in range(row.length):
-            entry = row.entries[i]
-            mean = entry.total / self.sizes[entry.cluster]
-            best = max(best, mean)
-            if entry.cluster == previous:
-                to_previous = mean
-        similarity[0] = to_previous / self.sizes[cluster]
+            other = touched[i]
+            total, totals[other] = totals[other], 0
+            row.entries[i].cluster, row.entries[i].total = other, total
+            if total >= enough * sizes[other]:  # soon rare; `touched` keeps those places
+                best = max(best, total / sizes[other])
+                enough, touched[n_close] = best * (1 - TIE), i
+                n_close += 1
+        similarity[0] = to_previous / sizes[cluster]
         if to_previous >= best * (1 - 2 * TIE):  # the wider margin keeps the chain from circling
             return previous
-        for i in range(row.length):
-            entry = row.entries[i]
-            if entry.total >= best * (1 - TIE) * self.sizes[entry.cluster]:
-                nearest = min(nearest, entry.cluster)
+        for i in range(n_close):
+            other, total = row.entries[touched[i]].cluster, row.entries[touched[i]].total
+            if total >= enough * sizes[other]:
+                nearest = min(nearest, other)
         return nearest
 
     cdef double merge(self, node_t kept, node_t absorbed, double similarity) except -1 nogil:
@@ -206,28 +211,21 @@ cdef class Chain:
         pulse(&self.work_done, row_length(&rows, shared))
         return n_touched
 
-    cdef int compact(self, node_t cluster) except -1 nogil:
-        """Leave one entry for each other cluster of the present."""
-        cdef Row* row = &self.table[cluster]
+    cdef Py_ssize_t tally_row(self, node_t cluster) except -1 nogil:
+        """Sum a row's entries for each other cluster of the present."""
+        cdef Row row = self.table[cluster]
         cdef node_t* parent = &self.parent[0]
         cdef double* totals = self.totals
         cdef node_t* touched = self.touched
         cdef Py_ssize_t i, n_touched = 0
         cdef node_t other
+        pulse(&self.work_done, row.length)
         totals[cluster] = INFINITY  # so that it is never listed
         for i in range(row.length):
-            other = parent[row.entries[i].cluster]
-            while parent[other] != other:
-                parent[other] = parent[parent[other]]
-                other = parent[row.entries[i].cluster] = parent[other]
+            other = parent[row.entries[i].cluster] = present_name(parent, row.entries[i].cluster)
             n_touched = tally_add(totals, touched, n_touched, other, row.entries[i].total)
         totals[cluster] = 0
-        pulse(&self.work_done, row.length)
-        resize(row, n_touched)
-        for i in range(n_touched):
-            row.entries[i].cluster, row.entries[i].total = touched[i], totals[touched[i]]
-            totals[touched[i]] = 0
-        return 0
+        return n_touched
 
 
 cdef int resize(Row* row, Py_ssize_t length) except -1 nogil:

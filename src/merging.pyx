@@ -16,7 +16,7 @@ from gain cimport gain_of, is_gain, name_in, name_mask, rank_of
 from hub cimport Hub, Line, hub_catch_up, hub_leaf, hub_new, hub_play_all, hub_rank, hub_replay
 from rows cimport Rows, arc_t, node_t, prefetch, row_length, rows_of, weight_of
 from runtime cimport allocate, pulse, scratch
-from tally cimport tally_add
+from tally cimport present_name, tally_add
 
 import math
 
@@ -69,9 +69,11 @@ cdef class Merger:
     cdef double* totals
     cdef node_t* touched
 
-    def __init__(self, graph, double resolution, int64_t hub_links=256, int64_t hub_ratio=32):
+    def __init__(self, graph, double resolution, hub_links=None, int64_t hub_ratio=24):
         cdef Rows rows = rows_of(graph)
         self.log = self.merges = np.empty((rows.n_nodes, 2), np.int32)
+        if hub_links is None:  # where all rows are long, each merge would outdate many lines
+            hub_links = min(max(16 * len(graph.neighbors) // (rows.n_nodes or 1), 64), 384)
         self.hub_links = hub_links
         self.hub_ratio = hub_ratio
         # Degrees are kept in a unit that lets no share of the volume vanish. It rounds nothing.
@@ -319,15 +321,6 @@ cdef class Merger:
             self.make_hub(name)
         hub_replay(community.hub, self.add_line(community.hub, neighbor, weight))
         return pulse(&self.work_done, REPLAY_WORK)
-
-
-cdef inline node_t present_name(node_t* owner, node_t name) noexcept nogil:
-    """Follow the owners, and shorten the way. Two blind steps are nearly always enough."""
-    name = owner[owner[name]]
-    while owner[name] != name:
-        owner[name] = owner[owner[name]]
-        name = owner[name]
-    return name
 
 
 cdef inline int64_t row_size(const Community* community) noexcept nogil:

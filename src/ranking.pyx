@@ -47,12 +47,19 @@ cdef class Ranking:
 
     def add(self, const arc_t[::1] edges, const double[::1] flows, double factor):
         """Add a multiple of a flow to each of some edges, which may repeat."""
+        cdef double* best = &self.best[0]
+        cdef bint is_most = 8 * edges.shape[0] > self.n_leaves  # so one replay of all is quicker
         cdef Py_ssize_t i
-        cdef double change
+        cdef double score
         with nogil:
             for i in range(edges.shape[0]):
-                change = factor * flows[i] / self.weights[edges[i]]
-                self.put(edges[i], self.best[self.n_leaves + edges[i]] + change)
+                score = best[self.n_leaves + edges[i]] + factor * flows[i] / self.weights[edges[i]]
+                if is_most:
+                    best[self.n_leaves + edges[i]] = score
+                else:
+                    self.put(edges[i], score)
+            for i in reversed(range(1, self.n_leaves if is_most else 0)):
+                best[i] = max(best[2 * i], best[2 * i + 1])
 
     cdef void put(self, arc_t edge, double score) noexcept nogil:
         cdef arc_t entry = self.n_leaves + edge

@@ -18,3 +18,12 @@ cdef inline Py_ssize_t tally_add(
     n_touched += totals[label] <= 0
     totals[label] += weight
     return n_touched
+
+
+cdef inline node_t present_name(node_t* owner, node_t name) noexcept nogil:
+    """Follow who absorbed whom, and shorten the way. Two blind steps are nearly always enough."""
+    name = owner[owner[name]]
+    while owner[name] != name:
+        owner[name] = owner[owner[name]]
+        name = owner[name]
+    return name

@@ -39,7 +39,7 @@ def test_communities_equal_networkxs_where_hubs_form(name):
     assert cdcore.greedy_modularity(graph) == cdcore.Partition(graph, expected)
 
 
-@pytest.mark.parametrize("hubs", [(256, 32), (4, 1), (0, 0)])
+@pytest.mark.parametrize("hubs", [(), (4, 1), (0, 0)])
 @given(graph=graphs(), resolution=st.sampled_from([1, 0, 0.3, 4]))
 def test_each_merge_has_the_largest_gain(hubs, graph, resolution):
     merger = Merger(graph._csr, resolution, *hubs)
