@@ -7,10 +7,10 @@ from collections.abc import Callable
 import numpy as np
 
 from cdcore._kernels.contraction import Contractor, group_by_label
-from cdcore._kernels.labels import find_borders, find_pieces, label_weights
+from cdcore._kernels.labels import find_borders, find_pieces, label_weights, modularity_of
 from cdcore._kernels.matrices import weighted_degrees
 from cdcore._kernels.shards import take_rows
-from cdcore._runner import Result, Runner
+from cdcore._runner import MIN_TASK, Result, Runner
 from cdcore._types import Integers, Marks, Positions, Reals
 
 NODE_WORK = 8  # in arcs
@@ -79,8 +79,8 @@ class Csr:
         """Score labels that lie between 0 and the number of nodes."""
         if not self.volume:
             return 0.0
-        leaving, degrees = self.label_weights(labels, int(labels.max()) + 1) / self.volume
-        return float((degrees - leaving - resolution * degrees**2).sum())
+        weights = self.label_weights(labels, int(labels[labels.argmax()]) + 1)
+        return modularity_of(weights, self.volume, resolution)
 
     def label_weights(self, labels: Positions, n_labels: int) -> Reals:
         """Return two rows: the weight that leaves each label, and its summed degree."""
@@ -171,4 +171,6 @@ class Csr:
 
 def split_groups(starts: Positions, arcs_before: Integers, runner: Runner) -> list[tuple[int, int]]:
     """Cut the labels from `group_by_label` into ranges of similar work."""
+    if arcs_before[-1] + NODE_WORK * int(starts[-1]) < 2 * MIN_TASK:
+        return [(0, len(arcs_before) - 1)]
     return runner.split(arcs_before + NODE_WORK * starts[:-1].astype(np.int64))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from cdcore._components import best_of_two, group_components
-from cdcore._kernels.labels import labels_after, modularity_gains
+from cdcore._kernels.history import labels_after, modularity_gains
 from cdcore._options import check_k
 from cdcore._types import Flags, Positions, Reals
 from cdcore._wording import count

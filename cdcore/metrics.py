@@ -8,7 +8,7 @@ sets of nodes are an error.
 import numpy as np
 
 from cdcore._inputs.names import sort_names
-from cdcore._kernels.labels import number_by_first_node
+from cdcore._kernels.numbering import number_by_first_node
 from cdcore._options import check_real
 from cdcore._types import Positions, Reals
 from cdcore.graph import GraphLike, as_graph

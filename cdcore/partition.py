@@ -16,7 +16,7 @@ from cdcore._extras import import_extra
 from cdcore._inputs import is_instance
 from cdcore._inputs.libraries import igraph_names
 from cdcore._inputs.names import as_names, locate, sort_names, spell_names
-from cdcore._kernels.labels import intersect, number_by_size
+from cdcore._kernels.numbering import intersect, number_by_size
 from cdcore._types import Integers, Names, Positions, frozen
 from cdcore._wording import count
 from cdcore.graph import Graph, GraphLike, as_graph
@@ -262,4 +262,6 @@ def align(names: Names | None, values: Names, nodes: Names, owner: str) -> Names
 
 def label_codes(labels: LabelsLike, nodes: Names, owner: str) -> Positions:
     """Return each node's label as its place among the sorted labels."""
+    if isinstance(labels, Partition) and labels.nodes is nodes:
+        return labels.labels
     return sort_names([align(*split_labels(labels), nodes, owner)])[1][0]

@@ -4,7 +4,10 @@ cimport cython
 from cpython.conversion cimport PyOS_string_to_double
 from cpython.unicode cimport PyUnicode_DecodeUTF8
 from libc.stdint cimport int64_t, uint8_t, uint64_t
+from libc.string cimport memcmp, memcpy
 
+from hashing cimport hash_of
+from rows cimport prefetch
 from runtime cimport pulse, share_interpreter
 
 import numpy as np
@@ -170,6 +173,42 @@ cdef class Fields:
             result.append(name)
             share_interpreter(i)
         return result
+
+    def fingerprints(self, const int64_t[::1] fields):
+        """A hash of each of the given fields, as it is written."""
+        result = np.empty(fields.shape[0], np.int64)
+        cdef int64_t[::1] hashes = result
+        cdef int64_t i, at, stop
+        cdef uint64_t bits, word
+        with nogil:
+            for i in range(fields.shape[0]):
+                at, stop = self.spans[fields[i], 0], self.spans[fields[i], 1]
+                bits = word = 0
+                pulse(&self.work_done, 4 + stop - at)
+                while at + 8 <= stop:
+                    memcpy(&word, self.text + at, 8)
+                    bits, word, at = hash_of(bits, word), 0, at + 8
+                for at in range(at, stop):
+                    word = word << 8 | self.text[at]
+                hashes[i] = <int64_t> hash_of(bits, word)
+        return result
+
+    def are_equal(self, const int64_t[::1] fields, const int64_t[::1] others):
+        """Whether each of the given fields is written as the other in its place is."""
+        cdef int64_t start, other, length, i = 0, count = fields.shape[0]
+        with nogil:
+            while i < count:
+                prefetch(&self.spans[others[min(i + 32, count - 1)], 0])
+                prefetch(self.text + self.spans[others[min(i + 16, count - 1)], 0])
+                start, other = self.spans[fields[i], 0], self.spans[others[i], 0]
+                length = self.spans[fields[i], 1] - start
+                if self.spans[others[i], 1] - other != length or memcmp(
+                    self.text + start, self.text + other, length
+                ):
+                    break
+                i += 1
+                pulse(&self.work_done, 8 + length)
+        return i == count
 
     def integers(self, const int64_t[::1] fields):
         """The given fields as int64, up to the first that is not one in its plain spelling."""

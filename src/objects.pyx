@@ -1,11 +1,11 @@
 """The loops over names and Python objects that stand between a user's data and a graph."""
 
 cimport cython
-from libc.stdint cimport INT32_MAX, int32_t, int64_t, uint8_t
+from libc.stdint cimport INT32_MAX, int32_t, int64_t, intptr_t, uint8_t
 
 from hashing cimport hash_of
 from rows cimport node_t, prefetch
-from runtime cimport pulse, share_interpreter
+from runtime cimport data_of, pulse, share_interpreter
 
 import numpy as np
 
@@ -30,6 +30,17 @@ def number_names(list names, dict numbers):
     return result
 
 
+def identities(objects):
+    """Return the `id` of each object in a flat array, without reading the objects."""
+    result = np.empty(len(objects), np.int64)
+    cdef int64_t[::1] values = result
+    cdef const intptr_t* pointers = <intptr_t*> data_of(objects, sizeof(intptr_t))
+    cdef Py_ssize_t i
+    for i in range(values.shape[0]):
+        values[i] = pointers[i]
+    return result
+
+
 def mark_integers(const integer_t[:] names, uint8_t[::1] present):
     """Flag the integers that occur. They must be in range."""
     cdef int64_t i, work_done = 0
@@ -40,9 +51,9 @@ def mark_integers(const integer_t[:] names, uint8_t[::1] present):
 
 
 def number_integers(const int64_t[::1] names):
-    """Number integers as they first occur. Returns the distinct ones, and the number of each."""
-    distinct_array, result = np.empty(names.shape[0], np.int64), np.empty(names.shape[0], np.int32)
-    cdef int64_t[::1] distinct = distinct_array
+    """Number integers as they first occur. Returns the places where they do, and each number."""
+    firsts_array, result = np.empty(names.shape[0], np.int64), np.empty(names.shape[0], np.int32)
+    cdef int64_t[::1] firsts = firsts_array, distinct = np.empty_like(firsts_array)
     cdef node_t[::1] codes = result, table = np.zeros(1024, np.int32)  # numbers plus 1
     cdef int64_t i, number, n_distinct = 0, work_done = 0
     cdef node_t* slot
@@ -54,7 +65,7 @@ def number_integers(const int64_t[::1] names):
             if slot[0] == 0:
                 if n_distinct == INT32_MAX:
                     raise ValueError("the graph has more than 2,147,483,647 nodes")
-                distinct[n_distinct] = names[i]
+                distinct[n_distinct], firsts[n_distinct] = names[i], i
                 n_distinct += 1
                 slot[0] = <node_t> n_distinct
             codes[i] = slot[0] - 1
@@ -65,7 +76,7 @@ def number_integers(const int64_t[::1] names):
                     slot = find_slot(&table[0], table.shape[0], &distinct[0], distinct[number])
                     slot[0] = <node_t> (number + 1)
             pulse(&work_done, 4)
-    return distinct_array[:n_distinct], result
+    return firsts_array[:n_distinct], result
 
 
 cdef inline node_t* find_slot(

@@ -88,12 +88,17 @@ def test_a_labelled_matrix_is_not_read_as_edges():
     assert Graph(nx.to_pandas_adjacency(network)) == Graph(network)
 
 
-def test_other_matrices_in_tables_are_refused():
+def test_other_matrices_in_tables_are_refused(tmp_path):
     matrix = Graph(BRIDGED).to_scipy().toarray()
     named = pd.DataFrame(matrix, columns=list("abcdef"))
-    for table in pl.DataFrame(matrix), named, named.set_axis(list("abcdef")).reset_index():
+    beside = [named.set_axis(list(rows)).reset_index() for rows in ("abcdef", "uvwxyz")]
+    for table in pl.DataFrame(matrix), named, *beside:
         with pytest.raises(ValueError, match="is an adjacency matrix"):
             Graph(table)
+    for table in named, *beside:
+        table.to_parquet(tmp_path / "matrix.parquet")
+        with pytest.raises(ValueError, match="like an adjacency matrix"):
+            cdcore.read(tmp_path / "matrix.parquet")
 
 
 def test_edge_keys_do_not_pass_for_weights():
@@ -106,3 +111,12 @@ def test_a_misspelt_weight_is_an_error():
     for data in network, igraph.Graph.from_networkx(network), network.edges(data=True):
         with pytest.raises(ValueError, match="no edge has the attribute 'wieght'"):
             Graph(data, weight="wieght")
+
+
+def test_a_long_column_may_mix_shared_and_equal_strings():
+    ends = np.random.default_rng(0).integers(500, size=(2, 40_000))
+    table = np.array([f"n{each:03}" for each in range(500)], object)[ends.T]
+    table[::3] = [[f"n{u:03}", f"n{v:03}"] for u, v in ends.T[::3]]
+    np.testing.assert_array_equal(
+        Graph.from_edges(*table.T).edges(), Graph.from_edges(*ends).edges()
+    )

@@ -110,15 +110,17 @@ def is_matrix(
     header: Sequence[object] | None, n_rows: int, n_columns: int, cell: Callable[[int, int], object]
 ) -> bool:
     """Recognise an adjacency matrix of numbers, whose first columns would pass for edges."""
-    if header is not None and n_columns == n_rows + 1 > 2:
+    n_beside = n_columns - n_rows  # columns of names
+    if header is not None and n_beside == 1 and n_rows > 1:
         labels = [str(name) for name in header[1:]]
         # pandas numbers both the rows and the columns of two or three plain edges.
-        if labels not in (["0", "1"], ["0", "1", "2"]):
-            return all(str(cell(row, 0)) == label for row, label in enumerate(labels))
-    if n_rows != n_columns or n_rows < 4 or named_ends(header or ()):
+        is_list = labels in (["0", "1"], ["0", "1", "2"])
+        if not is_list and all(str(cell(row, 0)) == label for row, label in enumerate(labels)):
+            return True
+    if n_beside not in (0, 1) or n_rows < 4 or named_ends(header or ()):
         return False
     try:
-        diagonal = {float(str(cell(i, i))) for i in range(n_rows)}
+        diagonal = {float(str(cell(i, i + n_beside))) for i in range(n_rows)}
     except ValueError:
         return False
     return n_rows > 4 or len(diagonal) == 1  # four edges may have a weight and a time each

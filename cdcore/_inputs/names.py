@@ -8,8 +8,10 @@ from typing import Any
 import numpy as np
 
 from cdcore._inputs.parts import check_node_count
-from cdcore._kernels.objects import mark_integers, number_integers, number_names
+from cdcore._kernels.objects import identities, mark_integers, number_integers, number_names
 from cdcore._types import Names, Positions
+
+MANY = 1 << 15  # names; a dict of more misses the cache
 
 
 def as_names(values: Iterable[Any]) -> Names:
@@ -41,7 +43,7 @@ def sort_names(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
         return _sort_integers(columns)
     numbers: dict[Any, int] = {}
     codes = [_number(column, numbers) for column in columns]
-    for name in numbers:
+    for name in () if {*map(type, numbers)} == {str} else numbers:
         if _is_missing(name):
             row = min(
                 np.flatnonzero(each == numbers[name]).min(initial=len(each)) for each in codes
@@ -80,8 +82,10 @@ def _sort_integers(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
     high = max(int(column.max()) for column in columns)
     size = sum(map(len, columns))
     if low < 0 or high > 4 * size + 1024:  # too sparse for a table
-        distinct, codes = number_integers(np.concatenate(columns, dtype=np.int64, casting="unsafe"))
-        names, positions = np.unique(distinct.astype(np.result_type(*columns)), return_inverse=True)
+        joined = np.concatenate(columns, dtype=np.int64, casting="unsafe")
+        firsts, codes = number_integers(joined)
+        distinct = joined[firsts].astype(np.result_type(*columns))
+        names, positions = np.unique(distinct, return_inverse=True)
         ends = np.cumsum([len(column) for column in columns[:-1]], dtype=np.int64)
         return names, np.split(positions.astype(np.int32).take(codes), ends)
     present = np.zeros(high + 1, bool)
@@ -99,6 +103,9 @@ def _sort_integers(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
 
 def _number(column: Names, numbers: dict[Any, int]) -> Positions:
     try:
+        if column.dtype == object and len(column) > MANY:  # a repeated name is often one object
+            firsts, copies = number_integers(identities(np.ascontiguousarray(column)))
+            return number_names(column[firsts].tolist(), numbers).take(copies)
         return number_names(column.tolist(), numbers)
     except TypeError as error:
         raise TypeError(f"node names and labels must be hashable: {error}") from None

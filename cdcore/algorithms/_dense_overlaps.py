@@ -10,7 +10,7 @@ from cdcore._kernels.overlap import LEAST_ENTRY, closed_rows
 from cdcore._runner import Runner
 from cdcore._types import Reals
 
-TILE = 512  # rows and columns in one task
+TILE = 256  # rows and columns in one task
 
 
 class DenseOverlaps:

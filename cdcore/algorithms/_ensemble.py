@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdcore._kernels.labels import intersect
+from cdcore._kernels.numbering import intersect
 from cdcore._runner import Runner
 from cdcore._types import Positions
 from cdcore.algorithms._levels import GAIN, Level, Optimiser

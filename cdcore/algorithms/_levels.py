@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cdcore._csr import Csr
-from cdcore._kernels.labels import number_by_first_node
 from cdcore._kernels.moves import ModularityMover, PottsMover
+from cdcore._kernels.numbering import number_by_first_node
 from cdcore._kernels.ordering import shuffle_blocks
 from cdcore._runner import Runner
 from cdcore._types import Flags, Marks, Positions, Reals

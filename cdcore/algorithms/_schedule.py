@@ -28,6 +28,7 @@ SUB_ROUNDS = 8
 MAX_DEALT_SWEEPS = 100  # simultaneous moves may lose; moves in place always gain, so they end
 
 MAX_SWEEPS = 1000
+DRIFT = 16  # sweeps; by then only borders still shift, as along a path
 
 
 class Schedule(NamedTuple):
@@ -96,10 +97,12 @@ class Sweeps(ABC):
         """Sweep until no node can gain, and return the labels.
 
         Under a null model a move changes the scores of distant nodes too, so quiet is confirmed
-        by a sweep over all of them.
+        by a sweep over all of them, or all on a border.
         """
         while self.count < MAX_SWEEPS:
             self.due.fill(True)
+            if self.count > DRIFT:
+                self.due = self._graph.borders(self.labels, self.due)
             if not self._sweep(wake=True):
                 break
             self.until_quiet()

@@ -6,7 +6,8 @@ import numpy as np
 
 from cdcore._csr import Csr
 from cdcore._inputs.edges import fold
-from cdcore._kernels.labels import crossing_edges, number_by_first_node
+from cdcore._kernels.labels import crossing_edges
+from cdcore._kernels.numbering import number_by_first_node
 from cdcore._options import Seed, check_seed
 from cdcore._runner import ProgressOption, Runner, with_threads
 from cdcore._types import Positions

@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._components import find_fragments
 from cdcore._inputs.scaling import unit_weights
-from cdcore._kernels.labels import number_by_size
+from cdcore._kernels.numbering import number_by_size
 from cdcore._options import Seed, check_integer, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore._types import Reals

@@ -3,8 +3,8 @@
 from functools import partial
 
 from cdcore._csr import Csr
-from cdcore._kernels.labels import number_by_first_node
 from cdcore._kernels.moves import ModularityMover
+from cdcore._kernels.numbering import number_by_first_node
 from cdcore._kernels.ordering import sort_blocks
 from cdcore._options import check_integer, check_real
 from cdcore._runner import ProgressOption, Runner

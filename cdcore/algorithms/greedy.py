@@ -1,7 +1,7 @@
 """Greedy modularity: agglomeration by the largest gain."""
 
 from cdcore._csr import Csr
-from cdcore._kernels.labels import labels_after
+from cdcore._kernels.history import labels_after
 from cdcore._kernels.merging import Merger
 from cdcore._options import check_k, check_real
 from cdcore._runner import ProgressOption, Runner

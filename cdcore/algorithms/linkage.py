@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._inputs.scaling import rounded
 from cdcore._kernels.chain import BYTES_PER_PAIR, Chain
-from cdcore._kernels.labels import labels_after
+from cdcore._kernels.history import labels_after
 from cdcore._memory import total_memory
 from cdcore._options import check_flag, check_k
 from cdcore._runner import ProgressOption, Runner
@@ -79,7 +79,8 @@ def average_linkage(
     similarities = chain.similarities[: chain.n_merges]
     order = np.argsort(-rounded(similarities), kind="stable")
     merges = chain.merges[order]
-    merges = np.concatenate((merges, _join_sides(merges, csr.components())))
+    if len(merges) < graph.n_nodes - 1:
+        merges = np.concatenate((merges, _join_sides(merges, csr.components())))
     distances = np.ones(len(merges))
     distances[: len(order)] = np.maximum.accumulate(1 - similarities[order])
     dendrogram = Dendrogram(graph, merges, distances=distances)
@@ -96,6 +97,8 @@ def _join_sides(merges: Positions, components: Positions) -> Positions:
 
 
 def _check_memory(graph: Graph, chain: Chain) -> None:
+    if graph.n_nodes**2 <= 2 * FEW_PAIRS:
+        return
     degrees = np.diff(graph._csr.offsets).astype(np.float64)
     at_most = min(float((degrees * (degrees + 1)).sum()), graph.n_nodes**2) / 2
     if at_most <= FEW_PAIRS:

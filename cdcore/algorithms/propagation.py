@@ -11,8 +11,9 @@ from functools import partial
 import numpy as np
 
 from cdcore._csr import Csr
-from cdcore._kernels.labels import labels_after, number_by_first_node
+from cdcore._kernels.history import labels_after
 from cdcore._kernels.moves import AttenuationMover, MajorityMover, ModularityMover, Mover
+from cdcore._kernels.numbering import number_by_first_node
 from cdcore._kernels.ordering import shuffle_blocks
 from cdcore._kernels.pairing import best_pairs
 from cdcore._options import Seed, check_integer, check_real, check_seed

@@ -4,7 +4,7 @@ import numpy as np
 
 from cdcore._components import best_of_two, group_components
 from cdcore._inputs.scaling import unit_weights
-from cdcore._kernels.labels import labels_after
+from cdcore._kernels.history import labels_after
 from cdcore._options import Seed, check_flag, check_k
 from cdcore._runner import ProgressOption
 from cdcore._spectra.accuracy import FOR_CLUSTERING

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from cdcore._kernels.shards import take_rows
 from cdcore._runner import Runner
 from cdcore._types import Positions, Range, Reals
 from cdcore.algorithms._refinement import Refinement, refine_communities
@@ -29,8 +28,7 @@ def _refine_sharded(graph: Sharded, job: Refinement, runner: Runner) -> Position
 def _insides(shard: Shard, labels: Positions, communities: Range) -> Shard:
     """Return the rows in a range of communities, without the arcs that leave their own."""
     own = labels.take(shard.nodes)
-    rows = shard.singletons()[(communities[0] <= own) & (own < communities[1])]
-    return Shard(shard.nodes.take(rows), *take_rows(shard, rows, labels, own.take(rows)))
+    return shard.take(shard.singletons()[(communities[0] <= own) & (own < communities[1])], labels)
 
 
 def _refine(job: Refinement, degrees: Reals, *pieces: Shard) -> tuple[Positions, Positions]:

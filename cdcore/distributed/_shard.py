@@ -30,9 +30,11 @@ class Shard(Csr):
         """The number of arcs in each row."""
         return np.diff(self.offsets).astype(np.int32)
 
-    def take(self, rows: Positions) -> Shard:
-        """Return some of the rows."""
-        return Shard(self.nodes.take(rows), *take_rows(self, rows))
+    def take(self, rows: Positions, labels: Positions | None = None) -> Shard:
+        """Copy some of the rows. With the whole graph's ``labels``, drop the arcs between those."""
+        nodes = self.nodes.take(rows)
+        own = None if labels is None else labels.take(nodes)
+        return Shard(nodes, *take_rows(self, rows, labels, own))
 
     def between(self, low: int, high: int) -> Shard:
         """Return the rows of a range of nodes, as views. The nodes must ascend."""

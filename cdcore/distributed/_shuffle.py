@@ -174,11 +174,9 @@ def _fold(n_nodes: int, own: Range, repeats: Repeats, *pieces: Piece) -> tuple[S
     n_records = int(np.count_nonzero(counted if weights is None else counted & (weights > 0)))
     parts = fold(n_nodes, source, target, weights, repeats, None)
 
-    offsets = parts.offsets[own[0] : own[1] + 1]
-    arcs = slice(offsets[0], offsets[-1])
-    sums = None if parts.weights is None else parts.weights[arcs].copy()
     nodes = np.arange(*own, dtype=np.int32)
-    shard = Shard(nodes, offsets - offsets[0], parts.neighbors[arcs].copy(), sums)
+    shard = Shard(np.arange(n_nodes, dtype=np.int32), *parts[:3]).take(nodes)
+    sums = shard.weights
     loops = np.zeros(len(nodes)) if parts.loops is None else parts.loops[slice(*own)].copy()
     extremes = weight_range(np.ones(min(shard.n_arcs, 1)) if sums is None else sums, None)
     has_two_way = parts.folded or (parts.mirrored and shard.n_arcs > 0)

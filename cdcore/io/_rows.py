@@ -5,6 +5,7 @@ import numpy as np
 from cdcore._inputs.names import as_names
 from cdcore._inputs.parts import check_weights
 from cdcore._kernels.fields import Fields
+from cdcore._kernels.objects import number_integers
 from cdcore._types import Flags, Integers, Names, Positions, Reals
 from cdcore.io._text import LineError, OpenQuoteError, quote, to_names
 
@@ -71,20 +72,29 @@ class Rows:
     def positions(self, fields: Integers, n_nodes: int) -> Positions:
         """Read the numbers of nodes, which count from 1."""
         numbers = self.fields.integers(fields)
-        right = np.append((numbers >= 1) & (numbers <= n_nodes), len(numbers) == len(fields))
-        if not right.all():
-            raise self.fault(fields[right.argmin()], f"a node from 1 to {n_nodes}")
-        return (numbers - 1).astype(np.int32)
+        numbers -= 1
+        is_wrong = np.append(numbers.view(np.uint64) >= n_nodes, len(numbers) < len(fields))
+        if is_wrong.any():
+            raise self.fault(fields[is_wrong.argmax()], f"a node from 1 to {n_nodes}")
+        return numbers.astype(np.int32)
 
     def node_names(self, fields: Integers, has_words: bool = False) -> Names:
         """Read the names of nodes: integers if all are, or else strings."""
         if not has_words and len(numbers := self.fields.integers(fields)) == len(fields):
             return numbers
+        fields, copies = self._distinct(fields)
         texts = self.fields.names(fields)
         if "" in texts:
             raise LineError(self.line_of(fields[texts.index("")]), "a field is empty")
         self._check_names(texts, fields)
-        return as_names(texts) if has_words else to_names(texts)
+        return (as_names(texts) if has_words else to_names(texts)).take(copies)
+
+    def _distinct(self, fields: Integers) -> tuple[Integers, Positions]:
+        """Return the first of each set of equal fields, and each field's place among those."""
+        firsts, copies = number_integers(self.fields.fingerprints(fields))
+        if self.fields.are_equal(fields, fields[firsts].take(copies)):
+            return fields[firsts], copies
+        return fields, np.arange(len(fields), dtype=np.int32)  # two names have one hash
 
     def _check_names(self, names: list[str], fields: Integers) -> None:
         """Refuse names that this kind of text makes doubtful."""

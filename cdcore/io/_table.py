@@ -119,7 +119,7 @@ class Table(Rows):
         ]
         if not all(numeric[:2]):
             starts = self.starts[first + 1 :][self.widths[first + 1 :] > 1]
-            later = self.fields.names(np.concatenate((starts, starts + 1)))
+            later = self.fields.names(self._distinct(np.concatenate((starts, starts + 1)))[0])
             if row[0] in later or row[1] in later:
                 return False
         if any(numeric):

@@ -3,7 +3,7 @@
 from typing import IO
 
 from cdcore._extras import import_extra
-from cdcore._inputs.columns import Columns, choose_columns, describe_columns, named_ends
+from cdcore._inputs.columns import Columns, choose_columns, describe_columns, is_matrix
 from cdcore._inputs.edges import Records, number_records
 from cdcore._inputs.parts import Parts
 from cdcore._types import Names
@@ -44,8 +44,7 @@ class ParquetTable:
             lambda i: any(is_kind(self._types[i]) for is_kind in kinds),
             (options.source, options.target),
         )
-        is_guess = options.source is None and not named_ends(header)
-        if is_guess and len(header) > 4 and abs(len(header) - sum(self.sizes)) < 2:
+        if options.source is None and is_matrix(header, sum(self.sizes), len(header), self._cell):
             raise ValueError(
                 "this looks like an adjacency matrix; for edges, give source= and target="
             )
@@ -70,3 +69,7 @@ class ParquetTable:
             if self._arrow.types.is_nested(column.type):
                 raise ValueError(f"the column {name!r} holds {column.type}, not names or numbers")
         return [column.to_numpy() for column in columns]
+
+    def _cell(self, row: int, column: int) -> object:
+        with as_faults("Parquet"):
+            return self._file.read([self.header[column]])[0][row].as_py()

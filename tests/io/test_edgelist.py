@@ -1,4 +1,5 @@
 import gzip
+from itertools import combinations
 
 import networkx as nx
 import pandas as pd
@@ -7,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cdcore import Graph, read
+from cdcore._kernels.objects import number_integers
+from cdcore.io import _rows
 
 PATH = [(1, 2), (2, 3)]
 WEIGHTED = [(1, 2, 0.5), (2, 3, 4)]
@@ -168,3 +171,12 @@ def test_an_id_is_an_integer_only_in_its_plain_spelling(write, text):
     is_plain = text[-1].isdecimal() and str(int(text)) == text
     nodes = read(write(f"source,target\n{text},5\n5,12345678901\n")).nodes.tolist()
     assert (int(text) if is_plain else text) in nodes
+
+
+@pytest.mark.parametrize("collide", [False, True])
+def test_repeated_names_are_told_apart_by_every_byte(write, monkeypatch, collide):
+    names = ["a", "aaaaaaaa", "aaaaaaab", "aaaaaaaaa", "baaaaaaaa", "é" * 9, "é" * 8 + "e"]
+    edges = list(combinations(names, 2))
+    if collide:
+        monkeypatch.setattr(_rows, "number_integers", lambda hashes: number_integers(hashes % 2))
+    assert read(write("".join(f"{u} {v}\n" for u, v in edges)), header=False) == Graph(edges)

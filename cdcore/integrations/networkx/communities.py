@@ -10,7 +10,7 @@ import networkx as nx
 import numpy as np
 
 import cdcore
-from cdcore._kernels.labels import labels_after, modularity_gains
+from cdcore._kernels.history import labels_after, modularity_gains
 from cdcore._types import Positions
 from cdcore.graph import Graph
 from cdcore.integrations.networkx.conversion import Edges, by_networkx, draw_seed, read_edges

@@ -12,7 +12,7 @@ import numpy as np
 from cdcore._inputs.edges import fold
 from cdcore._inputs.libraries import networkx_edges
 from cdcore._inputs.parts import Parts, Repeats
-from cdcore._kernels.labels import number_by_first_node
+from cdcore._kernels.numbering import number_by_first_node
 from cdcore._types import Positions, Reals
 
 
