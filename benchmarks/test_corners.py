@@ -170,6 +170,21 @@ def test_function(measure, shape, name):
     compare(measure, name, shape, LARGEST.get(name, 1_000_000), calls_for)
 
 
+@pytest.mark.parametrize("name", ["ratio_cut", "normalized_cut"])
+@pytest.mark.parametrize("shape", ["grid", "path", "power law"])
+def test_cuts(measure, shape, name):
+    """The peer's tolerance loosens as a graph grows, so its times need its cuts beside them."""
+    copies = load(shape, 1_000_000)
+
+    def cut(labels):
+        leaving, degrees = copies.graph._csr.label_weights(labels.astype(np.int32), K)
+        return (leaving / (np.bincount(labels) if name == "ratio_cut" else degrees)).sum()
+
+    with warnings.catch_warnings(action="ignore"):
+        ours, theirs = ours_of(name)(copies.graph).labels, peer_of(name, copies)().labels_
+    measure(f"{name}: cut", shape, f"{cut(ours):.3g}; the peer's {cut(theirs):.3g}", "")
+
+
 @pytest.mark.parametrize("name", estimators.__all__)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_estimator(measure, shape, name):

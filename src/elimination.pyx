@@ -1,7 +1,8 @@
 """Approximate Cholesky factors of a connected graph's Laplacian (Gao, Kyng and Spielman 2023).
 
-Eliminating a node joins its neighbours in a clique. Here a random tree with the same expected
-weights stands in for the clique, so the edges that are left never grow in number.
+Eliminating a node joins its neighbours in a clique. Here random trees with the same expected
+weights stand in for the clique. An edge starts as a few copies, each of which is later drawn by
+itself; that halves the solver's rounds on meshes, and the copies never grow in number.
 """
 
 cimport cython
@@ -19,18 +20,21 @@ import numpy as np
 
 cdef enum:
     CHUNK = 1024  # nodes between checks for Ctrl-C
+    EXACT = 3     # neighbours, whose clique has no more edges than their star
 
 
 cdef struct Edge:  # in the list of its end that goes first
     double weight
     arc_t next  # 0 ends a list
     node_t other
+    int copies
 
 
 cdef struct Neighbor:
     double weight
     double from_here  # the summed weight of this one and all heavier ones
     node_t node
+    int copies
 
 
 cdef int by_weight(const void* one, const void* other) noexcept nogil:
@@ -48,9 +52,11 @@ cdef class Factors:
     cdef arc_t[::1] offsets, first
     cdef double[::1] shares, inverse_pivots
     cdef Edge* edges
-    cdef arc_t unused  # the list of edges that can be used again
+    cdef arc_t n_used, unused  # the list of edges that can be used again
+    cdef int copies  # of an edge; long rows average out without them
     cdef Neighbor* star
     cdef double* totals
+    cdef int* counts  # of the copies, beside the totals
     cdef node_t* touched
 
     def __init__(self, graph, order, double[::1] slack, uint64_t key):
@@ -59,9 +65,12 @@ cdef class Factors:
         self.order, self.rank = order, np.empty_like(order)
         self.rank.base[order] = graph.singletons()
         self.offsets, self.first = np.zeros((2, rows.n_nodes + 1), np.int64)
-        self.others, self.shares = np.empty_like(graph.neighbors), np.empty(len(graph.neighbors))
         self.inverse_pivots = np.zeros(rows.n_nodes)
-        self.edges = <Edge*> scratch(memory, len(graph.neighbors) // 2 + 1, sizeof(Edge))
+        self.copies = min(max(16 * graph.n_nodes // len(graph.neighbors), 1), 3)
+        room = self.copies * graph.n_arcs  # mostly enough, and free where it is not used
+        self.others, self.shares = np.empty(room, np.int32), np.empty(room)
+        self.edges = <Edge*> scratch(memory, room // 2 + 1, sizeof(Edge))
+        self.counts = <int*> scratch(memory, rows.n_nodes, sizeof(int))
         self.star = <Neighbor*> scratch(memory, rows.n_nodes, sizeof(Neighbor))
         self.totals = <double*> scratch(memory, rows.n_nodes, sizeof(double))
         self.touched = <node_t*> scratch(memory, rows.n_nodes, sizeof(node_t))
@@ -69,26 +78,30 @@ cdef class Factors:
         cdef node_t step, node, size
         cdef arc_t arc
         with nogil:
-            for arc in range(rows.offsets[rows.n_nodes] // 2):
-                self.edges[arc + 1].next, self.unused = arc, arc + 1
             for node in range(rows.n_nodes):
                 for arc in range(rows.offsets[node], rows.offsets[node + 1]):
                     if self.rank[node] < self.rank[rows.neighbors[arc]]:
-                        self.join(node, rows.neighbors[arc], weight_of(&rows, arc))
+                        self.join(node, rows.neighbors[arc], weight_of(&rows, arc), self.copies)
                 pulse(&work_done, rows.offsets[node + 1] - rows.offsets[node])
             for step in range(rows.n_nodes):
                 node = self.order[step]
                 size = self.take_star(node)
                 self.record(step, size, &slack[0])
-                self.join_star(size, self.inverse_pivots[step], hash_of(key, step))
+                if size <= EXACT:
+                    self.join_clique(size, self.inverse_pivots[step])
+                else:
+                    self.join_trees(size, self.inverse_pivots[step], hash_of(key, step))
                 pulse(&work_done, 16 * size)
 
-    cdef inline void join(self, node_t node, node_t other, double weight) noexcept nogil:
-        cdef arc_t edge = self.unused
+    cdef inline void join(
+        self, node_t node, node_t other, double weight, int copies
+    ) noexcept nogil:
+        cdef arc_t edge = self.unused or self.n_used + 1
+        self.n_used = max(self.n_used, edge)
         if self.rank[other] < self.rank[node]:
             node, other = other, node
         self.unused = self.edges[edge].next
-        self.edges[edge] = Edge(weight, self.first[node], other)
+        self.edges[edge] = Edge(max(weight, 1e-300), self.first[node], other, copies)
         self.first[node] = edge
 
     cdef node_t take_star(self, node_t node) noexcept nogil:
@@ -99,10 +112,12 @@ cdef class Factors:
         while index:
             edge = self.edges[index]
             size = tally_add(self.totals, self.touched, size, edge.other, edge.weight)
+            self.counts[edge.other] = min(self.counts[edge.other] + edge.copies, self.copies)
             self.edges[index].next, self.unused, index = self.unused, index, edge.next
         for i in range(size):
-            self.star[i] = Neighbor(self.totals[self.touched[i]], 0, self.touched[i])
-            self.totals[self.touched[i]] = 0
+            node = self.touched[i]
+            self.star[i] = Neighbor(self.totals[node], 0, node, self.counts[node])
+            self.totals[node] = self.counts[node] = 0
         qsort(self.star, size, sizeof(Neighbor), by_weight)
         self.star[size].from_here = 0
         for i in reversed(range(size)):
@@ -124,21 +139,32 @@ cdef class Factors:
         self.offsets[step + 1] = start + size
         return 0
 
-    cdef void join_star(self, node_t size, double inverse_pivot, uint64_t key) noexcept nogil:
-        """Join each neighbour to a heavier one, drawn in proportion to its weight."""
+    cdef void join_clique(self, node_t size, double inverse_pivot) noexcept nogil:
+        cdef Neighbor one, other
+        cdef node_t i, j
+        for i in range(size):
+            for j in range(i):
+                one, other = self.star[i], self.star[j]
+                self.join(
+                    one.node, other.node, one.weight * inverse_pivot * other.weight,
+                    min(one.copies, other.copies),
+                )
+
+    cdef void join_trees(self, node_t size, double inverse_pivot, uint64_t key) noexcept nogil:
+        """Join each neighbour to heavier ones, drawn at even steps through their weight."""
         cdef const Neighbor* star = self.star
-        cdef node_t i, low, count, half
-        cdef double draw, rest, weight
+        cdef node_t i, copy, low, count, half
+        cdef double draw, stride
         for i in range(size - 1):
-            rest = star[i + 1].from_here
-            draw = (hash_of(key, i) >> 11) * 2.0 ** -53 * rest
-            low, count = i + 1, size - i - 1
-            while count > 1:
-                half = count // 2
-                low += half * (star[low + half].from_here > draw)
-                count -= half
-            weight = max(star[i].weight * (rest * inverse_pivot), 1e-300)
-            self.join(star[i].node, star[low].node, weight)
+            stride = star[i + 1].from_here / star[i].copies
+            for copy in range(star[i].copies):
+                draw = ((hash_of(key, i) >> 11) * 2.0 ** -53 + copy) * stride
+                low, count = i + 1, size - i - 1
+                while count > 1:
+                    half = count // 2
+                    low += half * (star[low + half].from_here > draw)
+                    count -= half
+                self.join(star[i].node, star[low].node, stride * inverse_pivot * star[i].weight, 1)
 
     def solve(
         self, const double[:, :] source, double[:, :] target, const double[::1] roots, term, spare

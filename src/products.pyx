@@ -38,7 +38,7 @@ cdef class Multiplier:
     cdef object graph
     cdef list memory
     cdef Rows rows
-    cdef const double[::1] diagonal, scales, inverse_scales, vector
+    cdef const double[::1] diagonal, scales, inverse_scales, vector, probe
     cdef double lift
     cdef Step step
     cdef int64_t work_done
@@ -54,8 +54,14 @@ cdef class Multiplier:
         first = <char*> self.step.current - <char*> data_of(self.memory[0], 1)
         self.spare = np.frombuffer(self.memory[0], np.uint8)[first:]
 
-    def apply(self, const double[:, :] source, double[:, :] target, const double[:, ::1] factors):
-        """For each row (a, b, c) of `factors`, step from x to a M x + b x + c (the x before)."""
+    def apply(
+        self, const double[:, :] source, double[:, :] target, const double[:, ::1] factors, probe
+    ):
+        """For each row (a, b, c) of `factors`, step from x to a M x + b x + c (the x before).
+
+        A `probe` takes the place of the second v in M.
+        """
+        self.probe = self.vector if probe is None else probe
         cdef Step* step = &self.step
         cdef node_t start, stop, node
         cdef Py_ssize_t i
@@ -66,7 +72,7 @@ cdef class Multiplier:
                 clear(&step.previous[node])
                 add(
                     &step.next_along,
-                    self.vector[node] * self.inverse_scales[node],
+                    self.probe[node] * self.inverse_scales[node],
                     &step.current[node],
                 )
             for i in range(factors.shape[0]):
@@ -107,6 +113,6 @@ cdef vectorised advance(Multiplier self, node_t start, node_t stop) noexcept nog
         add(&line, own, step.current + node)
         add(&line, scaled * self.lift * self.vector[node], &step.along)
         add(&line, step.previous_factor, step.previous + node)
-        add(&step.next_along, self.vector[node] * self.inverse_scales[node], &line)
+        add(&step.next_along, self.probe[node] * self.inverse_scales[node], &line)
         step.previous[node] = line
     self.step.next_along = step.next_along

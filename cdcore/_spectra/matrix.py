@@ -93,9 +93,14 @@ class Products(Operator):
         n_threads = runner.threads_for(8 * n_panels * len(matrix.graph.neighbors))
         self._workers = runner.workers(lambda: Multiplier(matrix), min(n_panels, n_threads))
 
-    def apply(self, source: Reals, target: Reals, factors: Reals = ONE_PRODUCT) -> Reals:
-        """Write the product, or the end of a three-term recurrence, to ``target``."""
-        return self.by_panels(lambda worker, x, y: worker.apply(x, y, factors), source, target)
+    def apply(
+        self, source: Reals, target: Reals, factors: Reals = ONE_PRODUCT, probe: Reals | None = None
+    ) -> Reals:
+        """Write the product, or the end of a three-term recurrence, to ``target``.
+
+        With a ``probe``, the matrix's last term is ``lift * outer(vector, probe)``.
+        """
+        return self.by_panels(lambda each, x, y: each.apply(x, y, factors, probe), source, target)
 
     def by_panels(
         self, run: Callable[[Multiplier, Reals, Reals], None], source: Reals, target: Reals

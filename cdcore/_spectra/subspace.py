@@ -6,12 +6,13 @@ higher ones. So no eigenvalue can be passed over, however often it is repeated.
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from cdcore._kernels.products import PANEL_WIDTH
 from cdcore._runner import Runner
-from cdcore._spectra.accuracy import ROUNDING, Pairs, allowed_residual, survey
+from cdcore._spectra.accuracy import ROUNDING, Extent, Pairs, allowed_residual, survey
 from cdcore._spectra.matrix import Matrix, Preconditioner, Products
 from cdcore._types import Reals
 
@@ -23,6 +24,7 @@ MAX_GAIN = 1e6  # of the lowest vector; more would drown the others
 OUTLIER = 20  # times the last vector's rate of growth
 PATIENCE = 10  # rounds, with such an outlier
 STIFF = 100  # a Laplacian whose block lies this far below its top is worth preconditioning
+SPIKE = 8  # times the other eigenvalues
 CHUNK = 1 << 17  # numbers in the rows that one task multiplies
 
 
@@ -42,7 +44,7 @@ def _filter(block: "_Block") -> bool:
     Returns False if it runs out of rounds, meets a Laplacian that would need too high a degree, or
     is held to a low degree by a few eigenvalues far below the others.
     """
-    low, cut, high = block.extent
+    (low, cut, high), probe = _without_spike(block)
     least_gap, last, gain = (high - low) / 64, (low + cut) / 2, float(ROUND_GAIN)
     for round_ in range(MAX_ROUNDS):
         cut = max(cut, last + least_gap)  # the block may end amid equal eigenvalues
@@ -52,7 +54,8 @@ def _filter(block: "_Block") -> bool:
         if round_ >= PATIENCE and top_rate > OUTLIER * rate:
             return False
         before = block.residual
-        block.products.apply(block.basis, block.basis, _chebyshev(math.ceil(degree), cut, high))
+        factors = _chebyshev(math.ceil(degree), cut, high)
+        block.products.apply(block.basis, block.basis, factors, probe)
         if block.project() and block.values[-1] <= high:
             return True
         low, last, cut = min(low, block.values[0]), block.values[block.count - 1], block.values[-1]
@@ -64,6 +67,27 @@ def _filter(block: "_Block") -> bool:
             least_gap = max(least_gap / 8, (high - low) / MAX_DEGREE**2)
         gain = min(ROUND_GAIN, max(4 * block.residual / block.allowed, 4))
     return False
+
+
+def _without_spike(block: "_Block") -> tuple[Extent, Reals | None]:
+    """Return the extent that a filter must damp, and any probe that gives the matrix that extent.
+
+    A huge hub gives the modularity matrix's last term one eigenvalue far above all others. The
+    probe moves that one to 0, and changes nothing for the vectors at right angles to its own.
+    """
+    matrix, products, extent = block.matrix, block.products, block.extent
+    if matrix.is_laplacian or not matrix.lift or extent.high < -SPIKE * extent.low:
+        return extent, None
+    plain = Products(replace(matrix, lift=0.0), 1, block.runner)
+    bulk = survey(plain, block.basis[:, 0])
+    if extent.high < SPIKE * bulk.size:
+        return extent, None
+    spike = matrix.vector
+    for _ in range(math.ceil(math.log(1e16, extent.high / bulk.size - 1))):
+        spike = products.times(spike)
+        spike /= np.linalg.norm(spike)
+    block.basis -= np.outer(spike, spike @ block.basis)
+    return bulk, plain.times(spike) / -(matrix.lift * float(spike @ matrix.vector))
 
 
 def _chebyshev(degree: int, cut: float, high: float) -> Reals:

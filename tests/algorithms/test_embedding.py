@@ -48,6 +48,8 @@ HARD = {
     "star": lambda: star(500),
     "path": lambda: cycle(1000)[:-1],
     "hubs": lambda: nx.barabasi_albert_graph(800, 2, seed=0),
+    "one huge hub": lambda: [*star(900), *((node, int(node**0.7)) for node in range(2, 901))],
+    "a huge hub and little else": lambda: [*star(900), (1, 2), (2, 3), (5, 6)],
     "wide weights": wide_weights,
 }
 
