@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cdcore._csr import Csr
+from cdcore._csr import NODE_WORK, Csr
 from cdcore._kernels.blocks import Blocks, Divider
 from cdcore._kernels.flows import BATCH_SIZE, Searcher
 from cdcore._options import Seed, check_integer, check_seed
@@ -15,7 +15,7 @@ from cdcore._runner import ProgressOption, Runner, cut_evenly
 from cdcore._types import Flags, Integers, Reals
 from cdcore.graph import Graph, GraphLike, as_graph
 
-# A task's work is its sources times the arcs of their blocks. Flows are summed task by task, so
+# A task's work is its sources times the size of their blocks. Flows are summed task by task, so
 # tasks depend on the graph alone.
 MIN_TASK = 1 << 18
 MAX_TASK = 1 << 24
@@ -122,7 +122,7 @@ class Brandes:
         n_nodes = int(np.diff(blocks.starts).max(initial=0))
         n_arcs = int(np.diff(blocks.offsets[blocks.starts]).max(initial=0))
         self._runner, self._lengths = runner, lengths
-        n_tasks = max(n_nodes * len(blocks.edges) // MIN_TASK, 1)
+        n_tasks = max(n_nodes * _size(blocks) // MIN_TASK, 1)
         tie = None if lengths is None else lengths.tie
         self.searchers = runner.workers(lambda: Searcher(n_nodes, n_arcs, tie), n_tasks)
 
@@ -144,16 +144,18 @@ class Brandes:
         self._runner.collect(search, self.searchers, tasks, lambda part: take(*part), stage)
 
 
+def _size(blocks: Blocks) -> int:
+    return len(blocks.edges) + NODE_WORK * len(blocks.targets)
+
+
 def _tasks(blocks: Blocks, sources: Integers) -> list[Integers]:
     """Cut the sources into tasks of whole batches."""
-    if len(sources) * len(blocks.edges) < 2 * MIN_TASK:
+    if len(sources) * _size(blocks) < 2 * MIN_TASK:
         return [sources] if len(sources) else []
     block = blocks.starts.searchsorted(sources, "right") - 1
     work_before = np.zeros(len(sources) + 1, np.int64)
-    np.cumsum(
-        blocks.offsets[blocks.starts[block + 1]] - blocks.offsets[blocks.starts[block]],
-        out=work_before[1:],
-    )
+    size_before = blocks.offsets[blocks.starts] + NODE_WORK * blocks.starts
+    np.cumsum(size_before[block + 1] - size_before[block], out=work_before[1:])
     total = int(work_before[-1])
     n_tasks = min(max(min(total // MIN_TASK, FEW_TASKS), total // MAX_TASK, 1), len(sources))
     cuts = cut_evenly(work_before, n_tasks)[:-1]
