@@ -1,5 +1,4 @@
 from . import distributed as distributed
-from . import experiments as experiments
 from . import plot as plot
 from ._runner import Progress as Progress
 from .algorithms.automatic import detect as detect
@@ -25,6 +24,7 @@ from .algorithms.spectral import normalized_cut as normalized_cut
 from .algorithms.spectral import ratio_cut as ratio_cut
 from .algorithms.spectral import spectral_modularity as spectral_modularity
 from .dendrogram import Dendrogram as Dendrogram
+from .experiments import Benchmark as Benchmark
 from .experiments import benchmark as benchmark
 from .generators import lfr as lfr
 from .graph import Graph as Graph

@@ -8,8 +8,7 @@ import numpy as np
 
 from cdcore._kernels.contraction import Contractor, group_by_label
 from cdcore._kernels.labels import find_borders, find_pieces, label_weights, modularity_of
-from cdcore._kernels.matrices import weighted_degrees
-from cdcore._kernels.shards import take_rows
+from cdcore._kernels.rowwise import take_rows, weighted_degrees
 from cdcore._runner import MIN_TASK, Result, Runner
 from cdcore._types import Integers, Marks, Positions, Reals
 

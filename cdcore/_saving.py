@@ -10,7 +10,7 @@ from pathlib import Path
 def save(path: Path, data: bytes) -> None:
     """Write bytes, gzipped if the name ends in .gz. An old file stays until the new is whole."""
     try:
-        _replace(path, gzip.compress(data, 6) if path.suffix.lower() == ".gz" else data)
+        _replace(path, gzip.compress(data, 6, mtime=0) if path.suffix.lower() == ".gz" else data)
     except OSError as error:
         raise OSError(error.errno, error.strerror, os.fspath(path)) from None
 

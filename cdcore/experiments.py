@@ -13,15 +13,15 @@ import numpy as np
 from cdcore._options import Seed, check_integer, check_real, check_seed
 from cdcore._runner import ProgressOption, Runner
 from cdcore.algorithms import CLASSIC, METHODS, check_method, run_method
+from cdcore.algorithms._costs import estimate_seconds
 from cdcore.generators import lfr
+from cdcore.graph import Graph
 from cdcore.io._csv import write_csv
 from cdcore.metrics import ari, nmi
 
 NODES = 10_000
 MIXING = tuple(step / 100 for step in range(10, 81, 5))
-
-# Above so many edges these methods would take most of a default run, which leaves them out.
-SLOW_ABOVE = {"greedy_modularity": 2_500_000, "lpam_plus": 2_500_000} | dict.fromkeys(CLASSIC, 0)
+PATIENCE = 4  # seconds for one graph; a slower method would take most of a default run
 
 
 class Run(NamedTuple):
@@ -119,12 +119,12 @@ def benchmark(
     # Every setting comes up in the first pass, so an impossible one fails early.
     graphs = list(product(states.tolist(), sizes, mixing))
 
-    results = []
+    results, fast = [], dict[int, list[str]]()
     with Runner(threads, progress) as runner:
         for done, (run_seed, size, value) in enumerate(graphs):
             runner.report("LFR graphs", done, len(graphs))
             graph, truth = lfr(size, value, seed=run_seed, **lfr_options)
-            for method in chosen or fast_methods(size * lfr_options.get("average_degree", 20) / 2):
+            for method in chosen or fast.setdefault(size, fast_methods(graph)):
                 k = int(truth.max()) + 1 if method in CLASSIC else None
                 found, seconds = run_method(method, graph, k=k, seed=run_seed, threads=threads)
                 scores = nmi(truth, found), ari(truth, found), seconds, found.n_communities
@@ -134,9 +134,9 @@ def benchmark(
     return Benchmark(tuple(results))
 
 
-def fast_methods(n_edges: float) -> list[str]:
+def fast_methods(graph: Graph) -> list[str]:
     """List the methods that a default benchmark runs on graphs of this size."""
-    return [method for method in METHODS if n_edges <= SLOW_ABOVE.get(method, n_edges)]
+    return [m for m in METHODS if m not in CLASSIC and estimate_seconds(m, graph, None) < PATIENCE]
 
 
 def _listed(name: str, values: Any) -> list[Any]:

@@ -7,12 +7,12 @@ sets of nodes are an error.
 
 import numpy as np
 
+from cdcore._inputs.labels import LabelsLike, align, label_codes, split_labels
 from cdcore._inputs.names import sort_names
 from cdcore._kernels.numbering import number_by_first_node
 from cdcore._options import check_real
 from cdcore._types import Positions, Reals
 from cdcore.graph import GraphLike, as_graph
-from cdcore.partition import LabelsLike, align, label_codes, split_labels
 
 # A dict or a list of sets has no order of its own, so beside an array its names must be these.
 POSITIONS = "the positions of the other labels"

@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping, Set
-from itertools import accumulate, chain, islice
+from itertools import accumulate
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from cdcore._csr import Csr
 from cdcore._extras import import_extra
-from cdcore._inputs import is_instance
+from cdcore._inputs.labels import LabelsLike, align, group_nodes, label_codes
 from cdcore._inputs.libraries import igraph_names
-from cdcore._inputs.names import as_names, locate, sort_names, spell_names
+from cdcore._inputs.names import spell_names
 from cdcore._kernels.numbering import intersect, number_by_size
 from cdcore._types import Integers, Names, Positions, frozen
 from cdcore._wording import count
@@ -23,9 +22,6 @@ from cdcore.graph import Graph, GraphLike, as_graph
 
 if TYPE_CHECKING:
     from cdcore.dendrogram import Dendrogram
-
-LabelsLike: TypeAlias = "Partition | Mapping[Any, Any] | Iterable[Any]"
-"""A label of any type for each node in order, a dict by node name, or a list of sets of nodes."""
 
 
 class Partition:
@@ -142,8 +138,7 @@ class Partition:
     @property
     def communities(self) -> list[set[Any]]:
         """The node names in each community, as a new list of sets."""
-        names = iter(self.nodes[self._labels.argsort(kind="stable")].tolist())
-        return [set(islice(names, size)) for size in self._sizes.tolist()]
+        return group_nodes(self.nodes, self._labels, set)
 
     def to_dict(self) -> dict[Any, int]:
         """Return the community of each node name."""
@@ -230,38 +225,3 @@ class _Steps(NamedTuple):
             if levels[-1].n_communities < n_labels < len(labels):
                 levels.append(Partition._of(self.graph, labels, resolution=result.resolution))
         return tuple(levels[:0:-1])
-
-
-def split_labels(labels: LabelsLike) -> tuple[Names | None, Names]:
-    """Return the node names that labels carry, if any, and the labels as an array."""
-    if isinstance(labels, Partition):
-        return labels.nodes, labels.labels
-    if isinstance(labels, Mapping):
-        return as_names(labels.keys()), as_names(labels.values())
-    values = as_names(labels)
-    if is_instance(labels, "pandas", "Series"):
-        index = as_names(labels.index)  # type: ignore[attr-defined]
-        return None if np.array_equal(index, np.arange(len(index))) else index, values
-    if values.dtype == object and len(values) and all(isinstance(x, Set | list) for x in values):
-        numbers = np.repeat(np.arange(len(values)), [len(each) for each in values])
-        return as_names(chain.from_iterable(values)), numbers
-    return None, values
-
-
-def align(names: Names | None, values: Names, nodes: Names, owner: str) -> Names:
-    """Put labels in the order of ``nodes``: by name if they carry names, or else as they are."""
-    if names is not None and names is not nodes:
-        locate(names, nodes, owner)
-        return values[locate(nodes, names, "the labels")]
-    if len(values) != len(nodes):
-        raise ValueError(
-            f"there are {len(values):,} labels for the {len(nodes):,} nodes of {owner}"
-        )
-    return values
-
-
-def label_codes(labels: LabelsLike, nodes: Names, owner: str) -> Positions:
-    """Return each node's label as its place among the sorted labels."""
-    if isinstance(labels, Partition) and labels.nodes is nodes:
-        return labels.labels
-    return sort_names([align(*split_labels(labels), nodes, owner)])[1][0]

@@ -89,21 +89,3 @@ cdef inline arc_t find(
         start += half & -<arc_t> (columns[start + half - 1] < column)
         count -= half
     return start + 1 if count > 0 and columns[start] < column else start
-
-
-def weighted_degrees(const arc_t[::1] offsets, const double[::1] weights):
-    """The sum of each row."""
-    result = np.empty(offsets.shape[0] - 1)
-    cdef double[::1] sums = result
-    cdef int64_t work_done = 0
-    cdef Py_ssize_t row
-    cdef double total
-    cdef arc_t arc
-    with nogil:
-        for row in range(sums.shape[0]):
-            total = 0
-            for arc in range(offsets[row], offsets[row + 1]):
-                total += weights[arc]
-            sums[row] = total
-            pulse(&work_done, 1 + offsets[row + 1] - offsets[row])
-    return result

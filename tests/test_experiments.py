@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pandas as pd
 import pytest
 
@@ -12,7 +14,7 @@ def result():
 
 
 def test_each_run_can_be_repeated_from_its_row(result):
-    assert len(result.runs) == 2 * 2 * 3 * len(fast_methods(5000))
+    assert len(result.runs) == 2 * 2 * 3 * len(fast_methods(cdcore.Graph([])))
     run = next(run for run in reversed(result.runs) if run.method == "lpam")
     graph, truth = cdcore.lfr(run.nodes, run.mu, average_degree=10, seed=run.seed)
     found = cdcore.lpam(graph, seed=run.seed)
@@ -35,8 +37,9 @@ def test_the_classic_methods_are_given_the_true_k():
 
 
 def test_slow_methods_are_left_out_only_on_large_graphs():
-    assert fast_methods(100_000) == [name for name in METHODS if name not in CLASSIC]
-    assert "greedy_modularity" not in fast_methods(10_000_000)
+    small, large = (SimpleNamespace(n_nodes=m // 10, n_edges=m) for m in (100_000, 10_000_000))
+    assert fast_methods(small) == [name for name in METHODS if name not in CLASSIC]
+    assert "greedy_modularity" not in fast_methods(large)
 
 
 @pytest.mark.parametrize(

@@ -120,3 +120,32 @@ def test_a_long_column_may_mix_shared_and_equal_strings():
     np.testing.assert_array_equal(
         Graph.from_edges(*table.T).edges(), Graph.from_edges(*ends).edges()
     )
+
+
+@pytest.mark.parametrize("data", [[(1, 2)], np.eye(2), Graph(BRIDGED).to_scipy()])
+def test_a_named_weight_that_no_edge_has_is_refused(data):
+    with pytest.raises(ValueError, match="no edge has the attribute 'amount'"):
+        Graph(data, weight="amount")
+
+
+@pytest.mark.parametrize("n_others", [2, 3])
+@pytest.mark.parametrize("ends", [("u", "v"), ("user", "item")])
+def test_a_few_edges_with_many_numbers_are_no_matrix(tmp_path, ends, n_others):
+    columns = {ends[0]: range(10, 15), ends[1]: range(20, 25), "weight": 0.5}
+    table = pd.DataFrame(columns | dict.fromkeys("abc"[:n_others], 1.0))
+    table.to_csv(tmp_path / "edges.csv", index=False)
+    table.to_parquet(tmp_path / "edges.parquet")
+    for found in Graph(table), *map(cdcore.read, tmp_path.iterdir()):
+        assert found == Graph([(u, u + 10, 0.5) for u in range(10, 15)])
+
+
+def test_boolean_hollow_and_tiny_matrices_in_parquet_are_refused(tmp_path):
+    matrix, names = Graph(BRIDGED).to_scipy().toarray(), list("abcdef")
+    for table in (
+        pd.DataFrame(matrix > 0, columns=names),
+        pd.DataFrame(matrix + np.diag([np.nan] * 6), columns=names),
+        pd.DataFrame(matrix[:3, :3], names[:3], names[:3]),
+    ):
+        table.to_parquet(tmp_path / "matrix.parquet")
+        with pytest.raises(ValueError, match="like an adjacency matrix"):
+            cdcore.read(tmp_path / "matrix.parquet")

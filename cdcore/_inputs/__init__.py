@@ -11,14 +11,16 @@ import numpy as np
 from cdcore._inputs.edges import from_records
 from cdcore._inputs.libraries import from_igraph, from_networkx, from_table
 from cdcore._inputs.matrices import from_dense, from_sparse
-from cdcore._inputs.parts import Parts, Repeats
+from cdcore._inputs.parts import Parts, Repeats, check_weight_name
 
 
 def to_parts(data: Any, weight: str | None, repeats: Repeats) -> Parts:
     """Recognise the kind of input, check it and convert it."""
     if is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
+        check_weight_name(weight)
         return from_sparse(data, weight is not None, repeats)
     if isinstance(data, np.ndarray):
+        check_weight_name(weight)
         return from_dense(np.ma.filled(data, 0).view(np.ndarray), weight is not None, repeats)
     if is_instance(data, "networkx", "Graph"):
         return from_networkx(data, weight, repeats)
@@ -45,7 +47,7 @@ def to_parts(data: Any, weight: str | None, repeats: Repeats) -> Parts:
             "this nested list could be a matrix or a list of edges: pass np.array(data) for a "
             "matrix, or tuples or Graph.from_edges(*zip(*data)) for edges"
         )
-    return from_dense(np.array(records), weight is not None, repeats)
+    return to_parts(np.array(records), weight, repeats)
 
 
 def is_instance(data: object, module: str, *classes: str) -> bool:

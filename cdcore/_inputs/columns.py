@@ -4,6 +4,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
+import numpy as np
+
 Column: TypeAlias = str | int
 """A column's name, or its number from 1."""
 
@@ -57,7 +59,7 @@ def choose_columns(
     names = [plain(name) for name in header]
     asked = "weight" if weight is None else plain(weight)
     weights = names.index(asked) if asked in names else None
-    if weight is not None and asked != "weight":
+    if weight is not None and weight != "weight":
         weights = _find(header, weight)
 
     ends = named_ends(header)
@@ -106,6 +108,11 @@ def describe_columns(header: Sequence[str], chosen: Columns) -> dict[str, Any]:
     return {"origin": origin, "ignored": ignored}
 
 
+def may_be_numbered_edges(header: Sequence[object]) -> bool:
+    """Recognise pandas' numbers, which are the same for the rows and columns of a few edges."""
+    return [str(name) for name in header] in (["0", "1"], ["0", "1", "2"])
+
+
 def is_matrix(
     header: Sequence[object] | None, n_rows: int, n_columns: int, cell: Callable[[int, int], object]
 ) -> bool:
@@ -113,14 +120,27 @@ def is_matrix(
     n_beside = n_columns - n_rows  # columns of names
     if header is not None and n_beside == 1 and n_rows > 1:
         labels = [str(name) for name in header[1:]]
-        # pandas numbers both the rows and the columns of two or three plain edges.
-        is_list = labels in (["0", "1"], ["0", "1", "2"])
+        is_list = may_be_numbered_edges(labels)
         if not is_list and all(str(cell(row, 0)) == label for row, label in enumerate(labels)):
             return True
-    if n_beside not in (0, 1) or n_rows < 4 or named_ends(header or ()):
+    if n_beside not in (0, 1) or n_rows < 4 or names_edges(header or ()):
         return False
     try:
-        diagonal = {float(str(cell(i, i + n_beside))) for i in range(n_rows)}
+        diagonal = {_spell_number(cell(i, i + n_beside)) for i in range(n_rows)}
     except ValueError:
         return False
-    return n_rows > 4 or len(diagonal) == 1  # four edges may have a weight and a time each
+    # A few edges may have a weight, a time and other numbers each.
+    return len(diagonal) == 1 or (n_rows > 4 and not n_beside)
+
+
+def names_edges(header: Sequence[object]) -> bool:
+    """Tell whether a header has the usual names of an edge's ends or of its weight."""
+    names = set(map(plain, header))
+    is_few = len(names) < 20  # or else "u" and "v" may be two of many nodes
+    return bool(named_ends(header)) or (is_few and ("weight" in names or {"u", "v"} <= names))
+
+
+def _spell_number(value: object) -> str:
+    if value is None or isinstance(value, bool | np.bool_):
+        return str(value)
+    return str(float(str(value)))

@@ -81,7 +81,9 @@ def from_records(records: list[Any], weight: str | None, repeats: Repeats) -> Pa
         raise ValueError(f"an edge must be (u, v) or (u, v, weight), not {example!r}")
 
     weights: list[Any] | None = None
-    if weight is not None and 3 in lengths:
+    if lengths == {2}:
+        check_weight_name(weight)
+    elif weight is not None and 3 in lengths:
         if lengths == {3}:
             weights = list(map(itemgetter(2), records))
         else:

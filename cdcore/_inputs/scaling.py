@@ -71,10 +71,10 @@ def rescale(
     def rescaled(values: Reals) -> Reals:
         with np.errstate(under="ignore"):
             exact = np.ldexp(values, HIGHEST - math.frexp(high)[1])
-        return np.maximum(exact, np.sign(values) * 2.0**LOWEST)
+        return np.maximum(exact, 2.0**LOWEST)
 
     if low >= high:
         return None, None if loops is None else np.sign(loops)
     if low < 2.0**-200 or high > 2.0**50:
-        return rescaled(weights), None if loops is None else rescaled(loops)
+        return rescaled(weights), None if loops is None else rescaled(loops) * np.sign(loops)
     return weights, loops

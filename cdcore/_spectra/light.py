@@ -7,7 +7,7 @@ the methods scale them up again. An outlier's row would then be noise, and could
 import numpy as np
 from scipy.sparse import csr_array
 
-from cdcore._kernels.shards import take_rows
+from cdcore._kernels.rowwise import take_rows
 from cdcore._spectra.matrix import Matrix
 from cdcore._types import Reals
 

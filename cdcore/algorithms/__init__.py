@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 
 import cdcore
@@ -34,10 +35,10 @@ def run_method(
     seed: int,
     threads: int | None,
     progress: ProgressOption = False,
-    on_cluster: bool = False,
+    library: ModuleType = cdcore,
 ) -> tuple[cdcore.Partition, float]:
     """Run a method with its defaults, and those of the options that it takes. Time it too."""
-    method = getattr(cdcore.distributed if on_cluster else cdcore, check_method(name))
+    method = getattr(library, check_method(name))
     given = {"seed": seed, "threads": threads, "progress": progress}
     options: dict[str, Any] = {key: given[key] for key in given if key in method.__kwdefaults__}
     if name in TAKE_K:

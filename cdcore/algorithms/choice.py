@@ -70,19 +70,19 @@ def choose_k(
         raise ValueError(f"there is no method {method!r}; choose from {', '.join(MAX_K)}")
     limit = MAX_K[method] if max_k is None else check_integer("max_k", max_k, 1)
     csr = unit_weights(as_graph(graph, threads)._csr)
-    random = np.random.default_rng(check_seed(seed))
+    key = check_seed(seed)
     with Runner(threads, progress) as runner:
         if not csr.n_arcs:
             return Choice(min(csr.n_nodes, max_k or csr.n_nodes), method, np.empty(0))
         counted = ~find_fragments(csr, csr.components())
         csr = csr.subgraph(csr.singletons()[counted if counted.any() else csr.degrees > 0])
         if method == "detect":
-            sizes = number_by_size(
-                fit_partition(csr, int(random.integers(2**63)), runner)[0].labels
-            )[1]
+            sizes = number_by_size(fit_partition(csr, key, runner)[0].labels)[1]
             return Choice(min(len(sizes), limit), method, sizes.astype(np.float64))
 
         from cdcore.algorithms._spectral_choice import estimate  # scikit-learn is slow to import
 
-        k, curve = estimate(method, csr, min(limit, csr.n_nodes), random, runner)
+        k, curve = estimate(
+            method, csr, min(limit, csr.n_nodes), np.random.default_rng(key), runner
+        )
     return Choice(k, method, curve)

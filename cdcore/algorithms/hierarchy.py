@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 
 from cdcore._csr import Csr
+from cdcore._inputs.labels import LabelsLike
 from cdcore._inputs.parts import Parts
 from cdcore._types import Integers, Positions
 from cdcore.algorithms.multilevel import Objective, leiden
 from cdcore.graph import Graph
-from cdcore.partition import LabelsLike
 
 
 def split_until_small(

@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
+from cdcore._inputs.labels import LabelsLike, label_codes
 from cdcore._inputs.names import as_names, locate
 from cdcore._options import Seed, check_integer, check_real, check_seed
 from cdcore._runner import ProgressOption, Runner
@@ -14,7 +15,7 @@ from cdcore._types import Flags, Positions
 from cdcore.algorithms._ensemble import combine_runs
 from cdcore.algorithms._levels import Level, Optimiser, Outcome
 from cdcore.graph import Graph, GraphLike, as_graph
-from cdcore.partition import LabelsLike, Partition, label_codes
+from cdcore.partition import Partition
 
 Objective: TypeAlias = Literal["modularity", "cpm"]
 

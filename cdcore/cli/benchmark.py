@@ -32,6 +32,7 @@ from cdcore.cli.options import (
     methods_option,
     naming_options,
 )
+from cdcore.io.formats import suffix_of
 
 if TYPE_CHECKING:
     from cdcore.experiments import Benchmark, Spread
@@ -64,8 +65,11 @@ def benchmark(
 ) -> None:
     """Compare the methods on LFR graphs with planted communities."""
     from cdcore.experiments import MIXING, NODES
+    from cdcore.io.writing import SEPARATORS
 
     check_output(output)
+    if output is not None and SEPARATORS.get(suffix_of(output)) != ",":
+        raise ValueError(f"cannot write the runs to {output}: name a .csv file")
     check_plot(plot, output)
     with naming_options(AS_OPTIONS):
         result = cdcore.benchmark(

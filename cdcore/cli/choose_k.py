@@ -9,7 +9,8 @@ from typer import Option
 import cdcore
 from cdcore.cli.display import print_facts, print_json, print_table
 from cdcore.cli.options import Json, Plot, Seed, Threads, check_plot
-from cdcore.cli.source import Source, describe, graph_record, with_source
+from cdcore.cli.report import describe, graph_record
+from cdcore.cli.source import Source, with_source
 
 CURVES = {"detect": "Size", "bethe_hessian": "Eigenvalue", "radius": "Squared radius"}
 ROWS_AROUND = 10

@@ -19,7 +19,8 @@ from cdcore.cli.options import (
     listed,
     methods_option,
 )
-from cdcore.cli.source import Source, describe, graph_record, score_against, with_source
+from cdcore.cli.report import describe, graph_record, score_against
+from cdcore.cli.source import Source, with_source
 
 PATIENCE = 120  # seconds
 

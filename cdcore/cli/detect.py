@@ -8,10 +8,12 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import cdcore
 from cdcore.algorithms import DISTRIBUTED, METHODS, TAKE_K, check_method, run_method
 from cdcore.cli.display import print_facts, print_json
 from cdcore.cli.options import Json, K, Plot, Seed, Threads, Truth, check_output, check_plot
-from cdcore.cli.source import Source, describe, graph_record, score_against, with_source
+from cdcore.cli.report import describe, graph_record, score_against
+from cdcore.cli.source import Source, with_source
 
 SIZES_SHOWN = 12
 
@@ -85,7 +87,7 @@ def detect(
             seed=seed,
             threads=threads,
             progress=sys.stderr.isatty(),
-            on_cluster=scheduler is not None,
+            library=cdcore if scheduler is None else cdcore.distributed,
         )
         scores = score_against(known, found)
     if output is not None:

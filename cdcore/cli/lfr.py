@@ -8,10 +8,11 @@ from typer import Option
 import cdcore
 from cdcore.cli.display import print_facts, print_json
 from cdcore.cli.options import Json, Seed, check_output, naming_options
+from cdcore.io.formats import suffix_of
 
 AS_OPTIONS = {
     r"\b(average|max|min|degree|community)_(degree|community|exponent)\b": r"--\1-\2",
-    r"\b(raise|change) n\b": r"\1 --nodes",
+    r"(^|\braise |\bchange )n\b": r"\1--nodes",
 }
 
 AverageDegree = Annotated[float, Option("--average-degree", "--degree", help="Mean degree.")]
@@ -46,7 +47,7 @@ def lfr(
     from cdcore.io.writing import DOCUMENTS, SEPARATORS, check_suffix, write
 
     check_output(output)
-    suffix = check_suffix(output)
+    suffix = suffix_of(output)
     if suffix not in SEPARATORS | DOCUMENTS:
         raise ValueError(
             f"cannot write a graph to {output}: name a .csv, .tsv, .graphml or .gexf file"
@@ -68,11 +69,13 @@ def lfr(
             community_exponent=community_exponent,
             seed=seed,
         )
-    planted = cdcore.Partition(graph, truth)
     if suffix in SEPARATORS:
-        edges = graph.edges()
-        write_integers(output, ("source", "target"), edges[:, 0], edges[:, 1], SEPARATORS[suffix])
-    else:
+        source, target = graph.edges().T
+        write_integers(output, ("source", "target"), source, target, SEPARATORS[suffix])
+        if not graph._csr.degrees.all():  # a list of edges cannot hold isolated nodes
+            graph = cdcore.Graph.from_edges(source, target)
+    planted = cdcore.Partition(graph, truth[graph.nodes])
+    if suffix in DOCUMENTS:
         write(output, graph, planted)
     if labels is not None:
         write(labels, graph, planted)

@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 from dask.task_spec import TaskRef
 
-from cdcore._kernels.shards import find_arcs_into, take_rows
+from cdcore._kernels.rowwise import take_rows
+from cdcore._kernels.shards import find_arcs_into
 from cdcore._runner import Runner
 from cdcore._types import Positions, Range, Reals
 from cdcore.algorithms.similarity import Overlaps, weigh_by_density

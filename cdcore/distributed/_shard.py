@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from cdcore._csr import Csr
-from cdcore._kernels.shards import take_rows
+from cdcore._kernels.rowwise import take_rows
 from cdcore._types import Integers, Positions, Reals
 
 

@@ -58,14 +58,10 @@ class Table(Rows):
 
     def check_widths(self, needed: int, wanted: str) -> None:
         """Refuse a row with fewer than ``needed`` fields, or more than the header names."""
-        wrong = self.widths < needed
+        self.require(self.widths >= needed, wanted)
         if self.header:
-            wrong |= self.widths > max(len(self.header), needed)
-        if wrong.any():
-            index = int(wrong.argmax())
-            if self.widths[index] >= needed:
-                wanted = f"only the columns {quote(self.header)}"
-            raise LineError(self.lines[index], f"expected {wanted}, found {quote(self.row(index))}")
+            widest = max(len(self.header), needed)
+            self.require(self.widths <= widest, f"only the columns {quote(self.header)}")
 
     def names(self, *columns: int) -> list[Names]:
         """Return columns of node names or labels: integers if all are, or else strings."""
@@ -146,11 +142,11 @@ class Table(Rows):
             )
 
     def _check_names(self, names: list[str], fields: Integers) -> None:
-        self._check_comments(names)
+        self.check_comments(names)
         for index, cause in islice(double_spellings(names), 1):
             raise LineError(self.line_of(fields[index]), cause)
 
-    def _check_comments(self, names: list[str]) -> None:
+    def check_comments(self, names: list[str]) -> None:
         """Refuse to drop, unasked, a row like ``#python,#cython`` from a table of names."""
         if self._layout.comments is not None:
             return

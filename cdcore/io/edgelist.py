@@ -45,7 +45,7 @@ def parse_edge_list(text: str, options: Options) -> Parts:
 def read_rows(text: str, options: Options) -> EdgeRows:
     """Return the edges in a text, as they are listed."""
     weight, ends = options.weight, (options.source, options.target)
-    if ATTRIBUTES.search(text, 0, 10_000):
+    if has_attributes := bool(ATTRIBUTES.search(text, 0, 10_000)):
         text, weight = _extract_attribute(text, weight), weight and "weight"
     asked = {plain(end) for end in ends if isinstance(end, str) and not end.isdecimal()}
 
@@ -59,7 +59,10 @@ def read_rows(text: str, options: Options) -> EdgeRows:
     _refuse_other_shapes(table, ends == (None, None))
 
     def is_numeric(column: int) -> bool:
-        return any(NUMBER.fullmatch(x) or plain(x) in ("nan", "inf") for x in table.sample(column))
+        sample = table.sample(column)
+        return has_attributes or any(
+            NUMBER.fullmatch(x) or plain(x) in ("nan", "inf") for x in sample
+        )
 
     header = table.header or [f"column {i + 1}" for i in range(table.widths[0])]
     source, target, column = chosen = choose_columns(header, weight, is_numeric, ends)
@@ -102,13 +105,13 @@ def _refuse_other_shapes(table: Table, is_guess: bool) -> None:
 
 def _extract_attribute(text: str, weight: str | None) -> str:
     """Replace each dict of attributes by its weight, or by nothing if no edge has one."""
-    entry = re.compile(rf"'{re.escape(weight or '')}': (?:np\.\w+\()?([^,)}}]+)")
+    entry = re.compile(rf"'{re.escape(weight or '')}': (?:np\.\w+\(|Decimal\()?'?([^,)}}']*)")
     if not entry.search(text):
         check_weight_name(weight)
         return ATTRIBUTES.sub("", text)
 
     def weight_in(attributes: re.Match[str]) -> str:
         found = entry.search(attributes.group())
-        return found.group(1) if found else "1"
+        return (found.group(1) or "''") if found else "1"
 
     return ATTRIBUTES.sub(weight_in, text)

@@ -51,6 +51,7 @@ FORMATS = {
     ),
     "mat": Format("MATLAB", "matrices.parse_mat", ".mat", rb"MATLAB \d\.\d MAT-file", False),
 }
+PARQUET = FORMATS["parquet"].suffixes.split()
 
 # Some of these would pass for an edge list, and give the wrong graph.
 UNSUPPORTED = {

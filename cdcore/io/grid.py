@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from cdcore._inputs.columns import named_ends, plain
+from cdcore._inputs.columns import may_be_numbered_edges, named_ends, names_edges, plain
 from cdcore._inputs.matrices import from_dense
 from cdcore._inputs.parts import Parts, check_weight_name, check_weights
 from cdcore._types import Names, Reals
@@ -38,7 +38,7 @@ def parse_grid(text: str, options: Options) -> Parts:
 def resembles_matrix(table: Table) -> bool:
     """Recognise a table of numbers that is wide and about square, or else symmetric."""
     n_rows, width = len(table), int(table.widths.max())
-    if named_ends(table.header or ()) or n_rows < 3 or abs(n_rows - width) > 3:
+    if names_edges(table.header or ()) or n_rows < 3 or abs(n_rows - width) > 3:
         return False
     rows = [table.row(index) for index in range(n_rows)[-5:]]
     if width >= 5:
@@ -74,8 +74,7 @@ def parse_labelled_grid(text: str, options: Options) -> Parts | None:
             fits = not NUMBER.fullmatch(header[0]) and header[0] not in beside
         else:
             fits = bool((table.widths[above + 1 :] == n_nodes + 1).all())
-        is_list = names in (["0", "1"], ["0", "1", "2"])  # as pandas numbers a few plain edges
-        if not fits or is_list or sorted(names) != sorted(beside):
+        if not fits or may_be_numbered_edges(names) or sorted(names) != sorted(beside):
             if len(header) > 2 or above:
                 return None
             continue
@@ -109,13 +108,13 @@ def _entries(table: Table, nodes: Names, first: int, names: Names, options: Opti
         if len(values) < width or not (
             values.min(initial=0) >= 0 and values.max(initial=0) < np.inf
         ):
-            matrix = _awkward_entries(table, nodes, first)
+            matrix = _awkward_entries(table, nodes, first, options.weight is not None)
             break
         matrix[node, :width] = values
     return from_dense(matrix, options.weight is not None, options.repeats, names)
 
 
-def _awkward_entries(table: Table, nodes: Names, first: int) -> Reals:
+def _awkward_entries(table: Table, nodes: Names, first: int, weighted: bool) -> Reals:
     """Read a table with empty cells or decimal commas, or find its fault."""
     rows, fields = table.tails(first)
     texts, is_own = (
@@ -125,7 +124,8 @@ def _awkward_entries(table: Table, nodes: Names, first: int) -> Reals:
     filled = (texts != "") & ~(is_own & (texts == "NA"))  # as R marks the diagonal
     rows, fields = rows[filled], fields[filled]
     matrix = np.zeros((len(table), len(table)))
-    matrix[nodes[rows], fields - table.starts[rows] - first] = check_weights(
-        table.numbers(fields), lambda i: f"line {table.lines[rows[i]]}: an edge"
-    )
+    values = table.numbers(fields)
+    if weighted:
+        check_weights(values, lambda i: f"line {table.lines[rows[i]]}: an edge")
+    matrix[nodes[rows], fields - table.starts[rows] - first] = values
     return matrix

@@ -1,11 +1,11 @@
 """Files with a row for each node: its name and its label."""
 
-import csv
-import io
 import json
 import os
 import re
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ from cdcore.io._csv import from_text
 from cdcore.io._layout import Layout
 from cdcore.io._table import Table
 from cdcore.io._text import LineError, composed, decode, naming_errors, quote, read_bytes
-from cdcore.io.formats import suffix_of
+from cdcore.io.formats import PARQUET, suffix_of
 from cdcore.io.parquet import ParquetTable
 
 NODE = re.compile(r"(node|vertex)(id|name)?|id|name")
@@ -28,6 +28,14 @@ LABELS = (
     r"(community|cluster|class|group|modularityclass|membership|partition|truth)(id)?",
     r"label|value|gt|category|department",
 )
+
+
+class Listed(NamedTuple):
+    """The names and the labels in a file, and a function that says where each pair stands."""
+
+    names: list[str]
+    labels: Names
+    place: Callable[[int], str]
 
 
 def read_labels(
@@ -47,49 +55,54 @@ def read_labels(
     path, nodes = Path(path), as_graph(graph).nodes
     positions = {name: position for position, name in enumerate(spell_names(nodes, composed))}
     with naming_errors(path):
-        layout = Layout(header, separator, None, comments)
         data, suffix = read_bytes(path), suffix_of(path)
-        if suffix in (".parquet", ".json"):
-            pairs = (
-                _parquet_rows(data) if suffix == ".parquet" else _json_rows(decode(data, encoding))
-            )
-            text, layout = _as_table(pairs), Layout(True, ",", None, "")
+        if suffix in PARQUET:
+            listed = _from_parquet(data)
+        elif suffix == ".json":
+            listed = _from_json(decode(data, encoding))
         else:
-            text = decode(data, encoding)
-        table = Table(text, layout, _is_known_header, positions)
-        node_column, label_column = _columns(table)
-        (names,), (labels,) = table.names(node_column), table.names(label_column)
-        rows = _rows_of_nodes(table, names, labels, positions)
+            layout = Layout(header, separator, None, comments)
+            table = Table(decode(data, encoding), layout, _is_known_header, positions)
+            listed = _from_table(table, positions)
+        rows = _rows_of_nodes(listed, positions)
         if rows.min(initial=0) < 0:
             missing = count(int(np.count_nonzero(rows < 0)), "node")
             raise ValueError(
                 f"no label for {missing}, such as {quote(nodes.item(int(rows.argmin())))}"
             )
-        return labels[rows]
+        return listed.labels[rows]
 
 
-def _parquet_rows(data: bytes) -> list[tuple[object, object]]:
+def _from_parquet(data: bytes) -> Listed:
     table = ParquetTable(data)
     columns = _named_columns(table.header) or ((0, 1) if len(table.header) == 2 else None)
     if columns is None:
         raise ValueError(f"expected the columns 'node' and 'community', found {table.header}")
-    return list(zip(*(each.tolist() for each in table.columns([*columns])), strict=True))
+    names, labels = table.columns([*columns])
+    texts = [composed(str(name)) for name in names.tolist()]
+    return Listed(texts, as_names(labels), lambda row: f"row {row + 1}")
 
 
-def _json_rows(text: str) -> list[tuple[object, object]]:
+def _from_json(text: str) -> Listed:
     try:
         groups = json.loads(text)["communities"]
-        return [(str(node), label) for label, nodes in enumerate(groups) for node in [*nodes]]
+        labels = [label for label, nodes in enumerate(groups) for _ in nodes]
+        names = [composed(str(node)) for nodes in groups for node in nodes]
     except json.JSONDecodeError as error:
         raise LineError(error.lineno, error.msg) from None
     except (KeyError, TypeError, RecursionError):
         raise ValueError('expected {"communities": [[node, ...], ...]}') from None
+    return Listed(names, as_names(labels), lambda row: f"community {labels[row]}")
 
 
-def _as_table(rows: list[tuple[object, object]]) -> str:
-    table = io.StringIO()
-    csv.writer(table, quoting=csv.QUOTE_NONNUMERIC).writerows([("node", "community"), *rows])
-    return composed(table.getvalue())
+def _from_table(table: Table, nodes: dict[str, int]) -> Listed:
+    node_column, label_column = _columns(table)
+    names = table.fields.names(table.starts + node_column)
+    if not all(name in nodes for name in names):
+        names = [from_text(name) if from_text(name) in nodes else name for name in names]
+    if len(names) < len(nodes):
+        table.check_comments(names)
+    return Listed(names, table.names(label_column)[0], lambda row: f"line {table.lines[row]}")
 
 
 def _named_columns(row: list[str]) -> tuple[int, int] | None:
@@ -121,21 +134,17 @@ def _columns(table: Table) -> tuple[int, int]:
     return columns
 
 
-def _rows_of_nodes(
-    table: Table, names: Names, labels: Names, positions: dict[str, int]
-) -> Integers:
+def _rows_of_nodes(listed: Listed, positions: dict[str, int]) -> Integers:
     """Return the row of each node, or -1."""
-    texts = [str(name) for name in names.tolist()]
-    if not all(text in positions for text in texts):
-        texts = [from_text(text) if from_text(text) in positions else text for text in texts]
+    texts, labels, place = listed
     found = as_names([positions.get(text, -1) for text in texts])
     if found.min(initial=0) < 0:
         index = int(found.argmin())
-        raise LineError(table.lines[index], f"the graph has no node {quote(texts[index])}")
+        raise ValueError(f"{place(index)}: the graph has no node {quote(texts[index])}")
     rows = np.full(len(positions), -1)
     rows[found[::-1]] = np.arange(len(found))[::-1]
     conflicts = labels[rows[found]] != labels
     if conflicts.any():
         index = int(conflicts.argmax())
-        raise LineError(table.lines[index], f"node {quote(texts[index])} already has another label")
+        raise ValueError(f"{place(index)}: node {quote(texts[index])} already has another label")
     return rows

@@ -29,10 +29,8 @@ def parse_metis(text: str, options: Options) -> Parts:
     if used[-1] >= first + n_nodes:
         raise LineError(rows.lines[used[-1]], f"only {n_nodes:,} nodes were declared")
     rows.keep(slice(first, first + n_nodes))
-    wrong = (rows.widths < n_leading) | ((rows.widths - n_leading) % stride != 0)
-    if wrong.any():
-        line = rows.lines[wrong.argmax()]
-        raise LineError(line, "a weight that the first line declares is missing")
+    is_whole = (rows.widths >= n_leading) & ((rows.widths - n_leading) % stride == 0)
+    rows.require(is_whole, "each weight that the first line declares")
 
     owners, fields = rows.tails(n_leading)
     source, target = (

@@ -87,7 +87,7 @@ def _links(kind: str, rows: Rows, line: int, n_nodes: int, n_rows: int, weighted
         _, fields = rows.tails(0)
         if len(fields) != shape[0] * shape[1]:
             raise LineError(line, f"expected a matrix of {shape}, found {len(fields):,} entries")
-        matrix = rows.weights(fields).reshape(shape)
+        matrix = (rows.weights(fields) if weighted else rows.reals(fields)).reshape(shape)
         source, target = np.array(matrix.nonzero(), np.int32)
         return source, target + np.int32(n_rows), matrix[source, target] if weighted else None
     if kind.endswith("list"):

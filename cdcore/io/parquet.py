@@ -1,5 +1,6 @@
 """Tables in Parquet."""
 
+from functools import partial
 from typing import IO
 
 from cdcore._extras import import_extra
@@ -44,7 +45,7 @@ class ParquetTable:
             lambda i: any(is_kind(self._types[i]) for is_kind in kinds),
             (options.source, options.target),
         )
-        if options.source is None and is_matrix(header, sum(self.sizes), len(header), self._cell):
+        if options.source is None and self._is_matrix():
             raise ValueError(
                 "this looks like an adjacency matrix; for edges, give source= and target="
             )
@@ -70,6 +71,15 @@ class ParquetTable:
                 raise ValueError(f"the column {name!r} holds {column.type}, not names or numbers")
         return [column.to_numpy() for column in columns]
 
-    def _cell(self, row: int, column: int) -> object:
-        with as_faults("Parquet"):
-            return self._file.read([self.header[column]])[0][row].as_py()
+    def _is_matrix(self) -> bool:
+        """Look at the columns alone, and beside an index that pandas has stored without a name."""
+
+        def cell(names: list[str], row: int, column: int) -> object:
+            with as_faults("Parquet"):
+                return self._file.read([names[column]])[0][row].as_py()
+
+        index = [name for name in self._file.schema_arrow.names if name == "__index_level_0__"]
+        return any(
+            is_matrix(names, sum(self.sizes), len(names), partial(cell, names))
+            for names in (self.header, index + self.header)
+        )

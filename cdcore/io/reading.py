@@ -79,6 +79,8 @@ def _parse(path: Path, name: str | None, options: Options) -> Parts:
     chosen = FORMATS[name]
     if has_columns and name not in ("edgelist", "parquet"):
         raise ValueError(f"it is {chosen.title}, which has no columns to choose from")
+    if options.variable is not None and name != "mat":
+        raise ValueError(f"it is {chosen.title}, which has no variables to choose from")
     content = decode(data, options.encoding) if chosen.is_text else data
     del data
     is_table = may_be_matrix and name == "edgelist"

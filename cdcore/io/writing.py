@@ -2,18 +2,19 @@
 
 import json
 import os
-from itertools import islice, repeat
+from itertools import repeat
 from pathlib import Path
 from typing import Any
 
+from cdcore._inputs.labels import LabelsLike, group_nodes
 from cdcore._inputs.names import spell_names
 from cdcore._saving import save
 from cdcore.graph import Graph, GraphLike, as_graph
 from cdcore.io._csv import as_text, write_csv, write_integers
-from cdcore.io.formats import suffix_of
+from cdcore.io.formats import PARQUET, suffix_of
 from cdcore.io.gexf import gexf_lines
 from cdcore.io.graphml import graphml_lines
-from cdcore.partition import LabelsLike, Partition
+from cdcore.partition import Partition
 
 SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t"}
 DOCUMENTS = {".graphml": graphml_lines, ".gexf": gexf_lines}
@@ -33,7 +34,7 @@ def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) ->
         found = labels
     else:
         found = Partition(graph, labels)
-    if suffix == ".parquet":
+    if suffix in PARQUET:
         found.to_parquet(path)
         return
     names = graph.nodes.tolist()
@@ -58,7 +59,7 @@ def write(path: str | os.PathLike[str], graph: GraphLike, labels: LabelsLike) ->
 def check_suffix(path: Path) -> str:
     """Return the suffix of a file that `write` can write."""
     suffix = suffix_of(path)
-    if suffix not in (*SEPARATORS, ".parquet", ".json", *DOCUMENTS):
+    if suffix not in (*SEPARATORS, *PARQUET, ".json", *DOCUMENTS):
         raise ValueError(
             f"cannot write {path}: name a .csv, .tsv, .parquet, .json, .graphml or .gexf file"
         )
@@ -67,9 +68,8 @@ def check_suffix(path: Path) -> str:
 
 def list_communities(found: Partition) -> list[list[int | str]]:
     """Return each community's nodes as JSON can hold them."""
-    nodes = found.nodes[found.labels.argsort(kind="stable")].tolist()
-    names = (name if type(name) is int else str(name) for name in nodes)
-    return [list(islice(names, size)) for size in found.sizes.tolist()]
+    names = [name if type(name) is int else str(name) for name in found.nodes.tolist()]
+    return group_nodes(names, found.labels, list)
 
 
 def _columns(graph: Graph, names: list[str], found: Partition) -> dict[str, list[Any]]:

@@ -7,7 +7,8 @@ from matplotlib.patches import Rectangle
 
 from cdcore._types import Integers, Reals
 from cdcore.graph import Graph, GraphLike, as_graph
-from cdcore.partition import LabelsLike, Partition
+from cdcore._inputs.labels import LabelsLike
+from cdcore.partition import Partition
 from cdcore.plot._style import (
     GREY,
     INK,

@@ -136,3 +136,12 @@ def test_blas_gets_its_threads_back():
 def test_bad_options_are_named(options, message):
     with pytest.raises(ValueError, match=message):
         cdcore.spectral_embedding(BRIDGED, 2, **options)
+
+
+def test_a_huge_hub_does_not_raise_the_filters_degree(monkeypatch):
+    degrees, chebyshev = [], subspace._chebyshev
+    monkeypatch.setattr(subspace, "_chebyshev", lambda *a: degrees.append(a[0]) or chebyshev(*a))
+    monkeypatch.setattr(solver, "solve_by_lanczos", None)
+    popular = (20_000 ** np.random.default_rng(0).random(20_000)).astype(int)
+    cdcore.spectral_modularity([*star(20_000), *enumerate(popular.tolist(), 1)], 4)
+    assert 0 < sum(degrees) < 100

@@ -122,3 +122,9 @@ def test_the_default_k():
 @pytest.mark.parametrize("graph", [[(0, 1)], [(0, 0)], star(3), with_nodes(TRIANGLES, 50)])
 def test_k_is_in_range_on_tiny_graphs(method, graph):
     assert 1 <= cdcore.choose_k(graph, method=method).k <= min(cdcore.Graph(graph).n_nodes, 6)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_choose_k_counts_what_detect_finds(seed):
+    graph = cdcore.lfr(1000, 0.5, average_degree=8)[0]
+    assert cdcore.choose_k(graph, seed=seed).k == cdcore.detect(graph, seed=seed).n_communities

@@ -1,6 +1,7 @@
 import pandas as pd
 import pytest
 
+import cdcore
 from cdcore.experiments import fast_methods
 
 
@@ -21,7 +22,7 @@ def test_every_method_and_mu_fits_the_terminal(run, monkeypatch, columns):
     monkeypatch.setenv("COLUMNS", str(columns))
     _, out, _ = run("benchmark", "--nodes", 500, "--runs", 1)
     rows = [line for line in out.splitlines() if line.startswith("0.")]
-    assert "".join(rows).count("±") == 3 * 15 * len(fast_methods(5000))
+    assert "".join(rows).count("±") == 3 * 15 * len(fast_methods(cdcore.Graph([])))
     assert max(map(len, rows)) <= columns
     assert "…" not in out
 

@@ -70,9 +70,25 @@ def test_the_summary_says_how_the_file_was_understood(run, write):
         ("lfr -o g.csv --labels g.csv", "will not be overwritten"),
         ("lfr -o g.json", "cannot write a graph"),
         ("lfr -o g.csv -n 20", "raise --nodes"),
+        ("lfr -o g.csv -n 1", "--nodes must be"),
+        ("lfr -o g.foo", "cannot write a graph"),
+        ("benchmark -o runs.parquet", "name a .csv file"),
     ],
 )
 def test_bad_arguments_write_nothing(failure, write, tmp_path, arguments, message):
     write(EDGES)
     assert message in " ".join(failure(*arguments.split()).split())
     assert len(list(tmp_path.iterdir())) == 1
+
+
+def test_the_labels_of_a_very_sparse_lfr_graph_fit_its_list_of_edges(run):
+    graph, _ = cdcore.lfr(1000, 0.3, average_degree=2, max_degree=5)
+    assert len(set(graph.edges().ravel())) < graph.n_nodes
+    assert run("lfr", "-n", 1000, "--degree", 2, "--max-degree", 5, "-o", "g.csv")[0] == 0
+    assert run("detect", "g.csv", "--truth", "g-labels.csv")[0] == 0
+
+
+def test_a_path_in_an_error_is_not_taken_for_an_option(failure, tmp_path):
+    (tmp_path / "source=web").mkdir()
+    (tmp_path / "source=web/e.txt").write_text("1 2\n3")
+    assert "source=web/e.txt, line 2" in failure("detect", "source=web/e.txt")

@@ -92,3 +92,11 @@ def test_rows_pickle():
 def test_no_edges():
     with pytest.raises(ValueError, match="no edges"):
         hierarchical_leiden([])
+
+
+@pytest.mark.parametrize(("heavy", "light"), [(1, 5e-324), (1e200, 1e-200)])
+def test_no_weight_vanishes_when_a_cluster_is_split(heavy, light):
+    ends = np.argwhere(np.tri(200, k=-1) * np.random.default_rng(0).random((200, 200)) > 0.95)
+    edges = [(u, v, light if i % 10 else heavy) for i, (u, v) in enumerate(ends.tolist())]
+    rows = hierarchical_leiden(edges, max_cluster_size=10, seed=0)
+    assert sorted(row.node for row in rows if row.is_final_cluster) == sorted({*ends.ravel()})

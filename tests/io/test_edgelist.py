@@ -180,3 +180,21 @@ def test_repeated_names_are_told_apart_by_every_byte(write, monkeypatch, collide
     if collide:
         monkeypatch.setattr(_rows, "number_integers", lambda hashes: number_integers(hashes % 2))
     assert read(write("".join(f"{u} {v}\n" for u, v in edges)), header=False) == Graph(edges)
+
+
+@pytest.mark.parametrize("value", ["2.5", "'2.5'", "Decimal('2.5')", "np.float64(2.5)"])
+def test_an_attribute_that_is_named_is_the_weight(write, value):
+    path = write(f"1 2 {{'amount': {value}}}\n2 3 {{}}")
+    assert read(path, weight="amount") == Graph([(1, 2, 2.5), (2, 3, 1)])
+
+
+@pytest.mark.parametrize("value", ["'heavy'", "Fraction(1, 2)", "None", "''"])
+def test_an_attribute_that_is_no_number_is_not_dropped(write, value):
+    with pytest.raises(ValueError, match="line 1"):
+        read(write(f"1 2 {{'weight': {value}}}"))
+
+
+@pytest.mark.parametrize("option", [{"weight": "Weight"}, {"variable": "A"}])
+def test_naming_what_the_file_lacks_is_an_error(write, option):
+    with pytest.raises(ValueError, match=r"no (column|variables)"):
+        read(write("source,target\n1,2"), **option)

@@ -298,3 +298,12 @@ def test_a_missing_extra_is_named(write, monkeypatch):
     monkeypatch.setitem(sys.modules, "pyarrow", None)
     with pytest.raises(ImportError, match=r"cdcore\[io\]"):
         read(write("", "g.parquet"))
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("g.csv", ",a,b\na,0,-1\nb,-1,0"), ("g.net", "*Vertices 2\n*Matrix\n0 -1\n-1 0")],
+)
+def test_a_signed_matrix_is_read_without_its_weights(tmp_path, name, text):
+    (tmp_path / name).write_text(text)
+    assert read(tmp_path / name, weight=None).edges().tolist() == [[0, 1]]

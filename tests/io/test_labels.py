@@ -1,5 +1,6 @@
 import csv
 
+import pandas as pd
 import pytest
 
 import cdcore
@@ -77,3 +78,19 @@ def test_a_failed_write_keeps_the_old_file(write):
 def test_a_gz_name_is_gzipped(tmp_path):
     cdcore.write(tmp_path / "out.csv.gz", GRAPH, [0, 0, 1])
     assert cdcore.read_labels(tmp_path / "out.csv.gz", GRAPH).tolist() == [0, 0, 1]
+
+
+@pytest.mark.parametrize("suffix", [".csv", ".json", ".parquet", ".pq", ".csv.gz"])
+def test_written_names_that_an_edge_list_would_doubt_are_read_back(tmp_path, suffix):
+    for edges in [("1", "1.0"), ("2", "3")], [("", "a"), ("#b", "c")]:
+        found = cdcore.lpa(edges)
+        cdcore.write(path := tmp_path / f"found{suffix}", edges, found)
+        assert cdcore.read_labels(path, edges).tolist() == found.labels.tolist()
+
+
+def test_labels_in_parquet_keep_their_type_and_errors_name_the_row(tmp_path):
+    path = tmp_path / "labels.parquet"
+    pd.DataFrame({"node": [10, 1, 2], "label": [0.5, 1.5, 1.5]}).to_parquet(path)
+    assert cdcore.read_labels(path, GRAPH).tolist() == [1.5, 1.5, 0.5]
+    with pytest.raises(ValueError, match="row 1: the graph has no node '10'"):
+        cdcore.read_labels(path, [(1, 2)])

@@ -27,7 +27,7 @@ def test_each_kind_of_file(write, text, weights):
         ("2 1\n2\n1\n1", "line 4: only 2 nodes"),
         ("2 1\n2\n0", "line 3: expected a node from 1 to 2, found '0'"),
         ("2 1\nx\n1", "line 2: expected a node from 1 to 2, found 'x'"),
-        ("2 1 1\n2 5\n1", "line 3: a weight .* is missing"),
+        ("2 1 1\n2 5\n1", "line 3: expected each weight"),
         ("2 1 1\n2 5\n1 x", "line 3: expected a weight"),
         ("2 1 1\n2 -5\n1 -5", "line 2: the edge to 2 has weight -5"),
         ("3 2 1\n2 5\n1 7 3 1\n2 1", "line 2: node 2 does not list the same edge back"),

@@ -3,13 +3,13 @@
 `NotImplementedError` hands a call on to the next backend, which is NetworkX itself by default.
 """
 
-from itertools import islice
 from typing import Any, NamedTuple
 
 import networkx as nx
 import numpy as np
 
 from cdcore._inputs.edges import fold
+from cdcore._inputs.labels import group_nodes
 from cdcore._inputs.libraries import networkx_edges
 from cdcore._inputs.parts import Parts, Repeats
 from cdcore._kernels.numbering import number_by_first_node
@@ -30,9 +30,7 @@ class Edges(NamedTuple):
 
     def sets(self, labels: Positions) -> list[set[Any]]:
         """Return the nodes with each label, in the order of their first nodes."""
-        labels, _ = number_by_first_node(labels)
-        nodes = map(self.nodes.__getitem__, labels.argsort(kind="stable").tolist())
-        return [set(islice(nodes, size)) for size in np.bincount(labels).tolist()]
+        return group_nodes(self.nodes, number_by_first_node(labels)[0], set)
 
 
 def read_edges(graph: Any, weight: object, *, zeros: bool = False) -> Edges:
