@@ -87,7 +87,8 @@ def spectral_embedding(
             vectors[csr.degrees > 0] /= unit**0.5
     vectors *= np.sign(vectors[np.abs(vectors).argmax(axis=0), np.arange(k)])
     factors = {"ratio_cut": unit, "normalized_cut": 1.0, "spectral_modularity": -unit}
-    return Embedding(vectors, values * factors[method])
+    with np.errstate(over="ignore"):  # an eigenvalue can exceed the largest weight, and any float
+        return Embedding(vectors, values * factors[method])
 
 
 @contextmanager

@@ -50,6 +50,7 @@ HARD = {
     "hubs": lambda: nx.barabasi_albert_graph(800, 2, seed=0),
     "one huge hub": lambda: [*star(900), *((node, int(node**0.7)) for node in range(2, 901))],
     "a huge hub and little else": lambda: [*star(900), (1, 2), (2, 3), (5, 6)],
+    "one loop": lambda: np.diag(np.arange(200) == 0).astype(float),
     "wide weights": wide_weights,
 }
 

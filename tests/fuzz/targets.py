@@ -1,19 +1,40 @@
 """Any bytes must give a sound graph, on which a method runs, or else an error that we raise."""
 
 import tempfile
+from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import scipy.sparse
 
 import cdcore
+from cdcore._spectra import solver
 from cdcore.algorithms import METHODS, SPECTRAL
+from cdcore.algorithms.embedding import spectral_embedding
+from cdcore.algorithms.hierarchy import split_until_small
 from cdcore.io.formats import FORMATS
+
+
+def split_twice(graph):
+    options = {"initial": None, "resolution": 1, "objective": "modularity", "iterations": 1}
+    levels = split_until_small(graph, 3, seed=0, **options)
+    return [len(nodes) for nodes, _ in levels]
+
+
+def embed(graph, method):
+    """Solve even a small graph by rounds. Eigenvalues that lie too close may be refused."""
+    with patch.object(solver, "SMALL", 0), suppress(RuntimeError):
+        if graph.n_nodes > 1:
+            return spectral_embedding(graph, 2, method=method, scale_rows=False).vectors
+    return []
+
 
 # Everything is loaded now, so that the fuzzer sees its branches.
 ALGORITHMS = [getattr(cdcore, x) for x in (*METHODS, "edge_betweenness") if x not in SPECTRAL]
+ALGORITHMS += [split_twice, *(partial(embed, method=each) for each in SPECTRAL)]
 for each in FORMATS.values():
     import_module(f"cdcore.io.{each.parser.partition('.')[0]}")
 read, read_labels = cdcore.read, cdcore.read_labels
