@@ -25,8 +25,8 @@ class Extent(NamedTuple):
 
     @property
     def size(self) -> float:
-        """The largest magnitude."""
-        return max(abs(self.low), abs(self.high))
+        """The largest magnitude, or 1 for a matrix of zeros."""
+        return max(abs(self.low), abs(self.high)) or 1.0
 
 
 def survey(products: Products, start: Reals) -> Extent:

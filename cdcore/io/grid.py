@@ -42,7 +42,8 @@ def resembles_matrix(table: Table) -> bool:
         return False
     rows = [table.row(index) for index in range(n_rows)[-5:]]
     if width >= 5:
-        return all(_are_numbers(list(filter(None, row[1:]))) for row in rows)
+        # Names or notes may stand on either side, where edges would have names first and second.
+        return all(_are_numbers(list(filter(None, row[1:-1] or row[1:]))) for row in rows)
     cells = np.array([row[-n_rows:] for row in rows if len(row) >= n_rows])
     return (
         cells.shape == (n_rows,) * 2 and (cells == cells.T).all() and {*cells.diagonal()} == {"0"}

@@ -92,6 +92,8 @@ def test_files_as_people_write_them(write, text, edges):
         ("person,friend\nann,bob", "header=True or header=False"),
         ("source,target\n#python,#cython\nc,#python", "line 2: .* comment or data"),
         ("0 1 1 0\n1 0 1 0\n1 1 0 1\n0 0 1 0", "format='matrix'"),
+        (",a,b,c,notes\na,0,1,0,x\nb,1,0,2,y\nc,0,2,0,z", "adjacency matrix"),
+        ("d,c,b,a,\n0,0,1,0,a\n0,2,0,1,b\n1,0,2,0,c\n0,1,0,0,d", "adjacency matrix"),
         ("0 1 0 0\n1 0 1 0\n0 1 0 1\n0 0 1 0", "adjacency matrix"),
         (b"a b\nZo\xeb b", "line 2: not utf-8 text.*encoding="),
         ("1 2".encode("utf-16-le"), "encoding="),
