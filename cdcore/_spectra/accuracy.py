@@ -25,8 +25,8 @@ class Extent(NamedTuple):
 
     @property
     def size(self) -> float:
-        """The largest magnitude, or 1 for a matrix of zeros."""
-        return max(abs(self.low), abs(self.high)) or 1.0
+        """The largest magnitude."""
+        return max(abs(self.low), abs(self.high))
 
 
 def survey(products: Products, start: Reals) -> Extent:
@@ -43,7 +43,9 @@ def survey(products: Products, start: Reals) -> Extent:
         vector, previous = image / couplings[-1], vector
     values, vectors = eigh_tridiagonal(diagonal, couplings[1:-1])
     margin = couplings[-1] * abs(vectors[-1, -1]) + 0.02 * (values[-1] - values[0])
-    return Extent(float(values[0]), diagonal[0], float(values[-1] + margin))
+    # The eigenvalues may all be equal, or mere rounding where a heavy loop's terms cancel.
+    least = 1e-9 * np.abs(products.matrix.diagonal).max(initial=abs(values[0])) or 1
+    return Extent(float(values[0]), diagonal[0], float(values[-1] + max(margin, least)))
 
 
 def allowed_residual(

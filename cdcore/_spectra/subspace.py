@@ -45,8 +45,7 @@ def _filter(block: "_Block") -> bool:
     is held to a low degree by a few eigenvalues far below the others.
     """
     (low, cut, high), probe = _without_spike(block)
-    span = max(high - low, 1e-9 * abs(high)) or 1  # all eigenvalues may be equal
-    least_gap, last, gain = span / 64, (low + cut) / 2, float(ROUND_GAIN)
+    least_gap, last, gain = (high - low) / 64, (low + cut) / 2, float(ROUND_GAIN)
     for round_ in range(MAX_ROUNDS):
         cut = max(cut, last + least_gap)  # the block may end amid equal eigenvalues
         high = max(high, cut + least_gap)

@@ -150,7 +150,7 @@ class Table(Rows):
         """Refuse to drop, unasked, a row like ``#python,#cython`` from a table of names."""
         if self._layout.comments is not None:
             return
-        marked_names = any(name[0] in "#%" for name in names)
+        marked_names = any(name.startswith(("#", "%")) for name in names)
         if not marked_names and "#" not in self._text and "%" not in self._text:
             return
         for number, line in enumerate(LINE_END.split(self._text), 1):

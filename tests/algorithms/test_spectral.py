@@ -128,3 +128,9 @@ def test_k_is_in_range_on_tiny_graphs(method, graph):
 def test_choose_k_counts_what_detect_finds(seed):
     graph = cdcore.lfr(1000, 0.5, average_degree=8)[0]
     assert cdcore.choose_k(graph, seed=seed).k == cdcore.detect(graph, seed=seed).n_communities
+
+
+@pytest.mark.parametrize("loop", [1e20, 1e308])
+def test_a_loop_with_all_the_weight_still_gives_k_communities(loop):
+    edges = [(0, 0, loop), *((u, v, 1e-3) for u, v in cycle(200))]
+    assert cdcore.spectral_modularity(edges, 2).n_communities == 2

@@ -94,3 +94,8 @@ def test_labels_in_parquet_keep_their_type_and_errors_name_the_row(tmp_path):
     assert cdcore.read_labels(path, GRAPH).tolist() == [1.5, 1.5, 0.5]
     with pytest.raises(ValueError, match="row 1: the graph has no node '10'"):
         cdcore.read_labels(path, [(1, 2)])
+
+
+def test_an_empty_name_in_a_short_file_is_named(write):
+    with pytest.raises(ValueError, match="line 2: the graph has no node ''"):
+        cdcore.read_labels(write("node,label\n,x"), GRAPH)
