@@ -100,7 +100,7 @@ def _from_table(table: Table, nodes: dict[str, int]) -> Listed:
     names = table.fields.names(table.starts + node_column)
     if not all(name in nodes for name in names):
         names = [from_text(name) if from_text(name) in nodes else name for name in names]
-    if len(names) < len(nodes):
+    if 0 < len(names) < len(nodes):
         table.check_comments(names)
     return Listed(names, table.names(label_column)[0], lambda row: f"line {table.lines[row]}")
 

@@ -99,3 +99,8 @@ def test_labels_in_parquet_keep_their_type_and_errors_name_the_row(tmp_path):
 def test_an_empty_name_in_a_short_file_is_named(write):
     with pytest.raises(ValueError, match="line 2: the graph has no node ''"):
         cdcore.read_labels(write("node,label\n,x"), GRAPH)
+
+
+def test_a_file_of_comments_labels_no_node(write):
+    with pytest.raises(ValueError, match="no label for 3 nodes"):
+        cdcore.read_labels(write("%a\tb"), GRAPH)
