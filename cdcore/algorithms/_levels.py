@@ -22,8 +22,7 @@ GAIN = 1e-12  # a smaller rise in the score is rounding
 MAX_ITERATIONS = 1000
 # Sweeps end once one gains less than this share of the weight. On the way up, the next level goes
 # on from there, so a fresh start can stop much sooner.
-LEAST_GAIN = 1e-4
-LEAST_FRESH_GAINS = 1.2e-2, 5e-3  # on the first level, and above it
+LEAST_FRESH_GAIN, LEAST_GAIN = 5e-3, 1e-4
 # Communities that have just grown from single nodes are much like refined pieces already. They are
 # taken as such on the first level, if they are tiny or the graph is not small.
 TINY = 3  # nodes in a mean community
@@ -158,10 +157,7 @@ class Optimiser:
             bounds = block_bounds(graph)
             order = shuffle_blocks(bounds, graph.offsets, self.next_key(), self.short_first)
             due = None if is_fresh else np.ones(graph.n_nodes, np.uint8)
-            least = LEAST_GAIN if not is_fresh else LEAST_FRESH_GAINS[depth > 0]
-            labels, n_labels = number_by_first_node(
-                self._move(level, bounds, order, start, due, least)
-            )
+            labels, n_labels = number_by_first_node(self._move(level, bounds, order, start, due))
             if n_labels == graph.n_nodes:
                 break
 
@@ -204,7 +200,6 @@ class Optimiser:
         order: Positions,
         start: Positions | None,
         due: Marks | None,
-        least_gain: float = LEAST_GAIN,
     ) -> Positions:
         graph, mover = level.graph, PottsMover if self.cpm else ModularityMover
         rule = partial(
@@ -214,7 +209,7 @@ class Optimiser:
         schedule = Schedule(bounds, self.key, simultaneous=level.max_size is None)
         labels = graph.singletons() if start is None else start
         sweeps = start_sweeps(graph, rule, labels, schedule, self.runner, due)
-        return sweeps.until_quiet(least_gain=least_gain)
+        return sweeps.until_quiet(least_gain=LEAST_FRESH_GAIN if due is None else LEAST_GAIN)
 
     def _refine(
         self, level: Level, labels: Positions, n_labels: int, order: Positions
