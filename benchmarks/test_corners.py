@@ -170,21 +170,6 @@ def test_function(measure, shape, name):
     compare(measure, name, shape, LARGEST.get(name, 1_000_000), calls_for)
 
 
-@pytest.mark.parametrize("name", ["ratio_cut", "normalized_cut"])
-@pytest.mark.parametrize("shape", ["grid", "path", "power law"])
-def test_cuts(measure, shape, name):
-    """The peer's tolerance loosens as a graph grows, so its times need its cuts beside them."""
-    copies = load(shape, 1_000_000)
-
-    def cut(labels):
-        leaving, degrees = copies.graph._csr.label_weights(labels.astype(np.int32), K)
-        return (leaving / (np.bincount(labels) if name == "ratio_cut" else degrees)).sum()
-
-    with warnings.catch_warnings(action="ignore"):
-        ours, theirs = ours_of(name)(copies.graph).labels, peer_of(name, copies)().labels_
-    measure(f"{name}: cut", shape, f"{cut(ours):.3g}; the peer's {cut(theirs):.3g}", "")
-
-
 @pytest.mark.parametrize("name", estimators.__all__)
 @pytest.mark.parametrize("shape", SHAPES)
 def test_estimator(measure, shape, name):
@@ -255,3 +240,19 @@ def test_many_tiny_calls(measure, name):
     seconds, peer = (time_apart(partial(run, each), PATIENCE) for each in (ours, theirs))
     figure = f"{seconds / n_rounds * 1e4:,.0f} µs a call ({peer / seconds:.1f}x)"
     measure(name, f"{100 * n_rounds:,} tiny graphs", figure, "1x" + " MISSED" * (peer < seconds))
+
+
+# This comes last: once the peer has used OpenMP in this process, it hangs in a forked one.
+@pytest.mark.parametrize("name", ["ratio_cut", "normalized_cut"])
+@pytest.mark.parametrize("shape", ["grid", "path", "power law"])
+def test_cuts(measure, shape, name):
+    """The peer's tolerance loosens as a graph grows, so its times need its cuts beside them."""
+    copies = load(shape, 1_000_000)
+
+    def cut(labels):
+        leaving, degrees = copies.graph._csr.label_weights(labels.astype(np.int32), K)
+        return (leaving / (np.bincount(labels) if name == "ratio_cut" else degrees)).sum()
+
+    with warnings.catch_warnings(action="ignore"):
+        ours, theirs = ours_of(name)(copies.graph).labels, peer_of(name, copies)().labels_
+    measure(f"{name}: cut", shape, f"{cut(ours):.3g}; the peer's {cut(theirs):.3g}", "")

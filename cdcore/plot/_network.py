@@ -7,11 +7,11 @@ from matplotlib.colors import to_rgba
 from matplotlib.patheffects import withStroke
 from scipy.sparse import csr_array
 
+from cdcore._inputs.labels import LabelsLike
 from cdcore._options import Seed, check_seed
 from cdcore._types import Positions, Reals
 from cdcore._wording import count
 from cdcore.graph import Graph, GraphLike, as_graph
-from cdcore._inputs.labels import LabelsLike
 from cdcore.partition import Partition
 from cdcore.plot._layout import Matrix, Points, as_rows, disc_radii, place_discs, place_nodes
 from cdcore.plot._style import GREY, INK, PLAIN, axes_or_new, caption, colours_of, width_in_points
