@@ -26,6 +26,8 @@ def restore_light_rows(matrix: Matrix, values: Reals, vectors: Reals, tolerance:
     masses = (vectors[nodes] ** 2).sum(axis=1)
     order = masses.argsort()
     nodes = np.sort(nodes[order[masses[order].cumsum() < doubt**2]])
+    if not len(nodes):
+        return
 
     offsets, neighbors, weights = take_rows(matrix.graph, nodes)
     entries = matrix.scales[neighbors] * np.repeat(matrix.scales[nodes], np.diff(offsets))

@@ -156,5 +156,4 @@ class Preconditioner(Operator):
 def _elimination_order(graph: Csr, random: np.random.Generator) -> Positions:
     """Put short rows first, in random waves. A wave ascends, so it reads memory in order."""
     waves = np.minimum(WAVES * random.standard_exponential(graph.n_nodes), 63).astype(np.uint16)
-    lengths = np.minimum(np.diff(graph.offsets), 2**31).astype(np.int64)
-    return np.argsort(lengths << 6 | waves, kind="stable").astype(np.int32)
+    return np.argsort(np.diff(graph.offsets) << 6 | waves, kind="stable").astype(np.int32)

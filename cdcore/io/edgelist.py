@@ -59,9 +59,8 @@ def read_rows(text: str, options: Options) -> EdgeRows:
     _refuse_other_shapes(table, ends == (None, None))
 
     def is_numeric(column: int) -> bool:
-        sample = table.sample(column)
         return has_attributes or any(
-            NUMBER.fullmatch(x) or plain(x) in ("nan", "inf") for x in sample
+            NUMBER.fullmatch(x) or plain(x) in ("nan", "inf") for x in table.sample(column)
         )
 
     header = table.header or [f"column {i + 1}" for i in range(table.widths[0])]

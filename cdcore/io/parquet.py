@@ -81,5 +81,5 @@ class ParquetTable:
         index = [name for name in self._file.schema_arrow.names if name == "__index_level_0__"]
         return any(
             is_matrix(names, sum(self.sizes), len(names), partial(cell, names))
-            for names in (self.header, index + self.header)
+            for names in ([self.header, index + self.header] if index else [self.header])
         )
