@@ -149,3 +149,8 @@ def test_boolean_hollow_and_tiny_matrices_in_parquet_are_refused(tmp_path):
         table.to_parquet(tmp_path / "matrix.parquet")
         with pytest.raises(ValueError, match="like an adjacency matrix"):
             cdcore.read(tmp_path / "matrix.parquet")
+
+
+def test_a_small_matrix_may_be_labelled_by_digits_as_text():
+    table = pd.DataFrame([[0, 2], [2, 0]], ["0", "1"], ["0", "1"])
+    assert Graph(table) == Graph([("0", "1", 2)])

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cdcore._inputs.columns import choose_columns, is_matrix, may_be_numbered_edges
+from cdcore._inputs.columns import choose_columns, is_matrix
 from cdcore._inputs.edges import fold, from_arrays
 from cdcore._inputs.matrices import from_dense, from_sparse
 from cdcore._inputs.names import as_names
@@ -65,7 +65,7 @@ def from_table(table: Any, weight: str | None, repeats: Repeats) -> Parts:
     """Build a graph from a pandas or Polars table of edges, or a labelled adjacency matrix."""
     header = list(table.columns)
     if hasattr(table, "index") and len(table) == len(header) and set(table.index) == set(header):
-        if not may_be_numbered_edges(header):
+        if header not in ([0, 1], [0, 1, 2]):  # unlike a file's, these are known to be no text
             check_weight_name(weight)
             matrix = table.loc[header].to_numpy()
             return from_dense(matrix, weight is not None, repeats, as_names(header))
