@@ -1,0 +1,1 @@
+"""Describing, testing and scanning partitions."""
