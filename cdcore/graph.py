@@ -4,7 +4,6 @@ import copyreg
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from functools import partial
-from types import MappingProxyType
 from typing import Any, overload
 
 import numpy as np
@@ -12,20 +11,24 @@ import scipy  # loads scipy.sparse only when that is used
 from numpy.typing import ArrayLike, NDArray
 
 from cdcore._core.backend import Backend
+from cdcore._core.building import Repeats
 from cdcore._core.csr import Csr, NodeArrays
 from cdcore._core.graph_data import GraphData
+from cdcore._core.kinds import DirectedDegrees, add_transpose, degrees_by_sign
 from cdcore._core.local_backend import LocalBackend
-from cdcore._core.scaling import prepare_csr, top_weight
+from cdcore._core.scaling import prepare_csr, sum_rows, top_weight
 from cdcore._core.validation import check_graph_data
 from cdcore._inputs import to_graph_data
 from cdcore._inputs.attributes import NodeAttributes
-from cdcore._inputs.checks import Repeats, check_repeats
 from cdcore._inputs.edges import from_arrays
+from cdcore._inputs.exporting import Listing
 from cdcore._inputs.node_table import with_node_attributes
+from cdcore._inputs.rules import Rules
+from cdcore._inputs.subgraph import induced_subgraph
 from cdcore._inputs.tables.choice import ColumnKey, Selection
 from cdcore._utils.pickling import FORMAT_VERSION, check_version
 from cdcore._utils.runner import Runner, with_threads
-from cdcore._utils.types import GraphSource, Names, Positions, Reals, frozen
+from cdcore._utils.types import GraphSource, Names, Positions, Reals, Sides, frozen
 from cdcore._utils.wording import count
 from cdcore.graph_info import GraphInfo
 from cdcore.progress import ProgressOption
@@ -46,9 +49,9 @@ class BaseGraph(ABC):
 
     @property
     def n_edges(self) -> int:
-        """The number of edges, self-loops included."""
+        """The number of edges, or of a directed graph's arcs, self-loops included."""
         n_loops = 0 if self._csr.loops is None else int(np.count_nonzero(self._csr.loops))
-        return self._csr.n_arcs // 2 + n_loops
+        return self._count_links() + n_loops
 
     @property
     def nodes(self) -> Names:
@@ -72,6 +75,43 @@ class BaseGraph(ABC):
     def is_weighted(self) -> bool:
         """Whether any edge has a weight other than 1."""
 
+    @property
+    @abstractmethod
+    def is_directed(self) -> bool:
+        """Whether the edges are arcs, each from one node to another."""
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether any weight is negative."""
+        return False
+
+    @property
+    def is_bipartite(self) -> bool:
+        """Whether the nodes have `sides`."""
+        return self.sides is not None
+
+    @property
+    def sides(self) -> Sides | None:
+        """For a bipartite graph, the side of each node as a read-only array of 0 and 1."""
+        return None
+
+    @property
+    @abstractmethod
+    def degrees(self) -> Reals:
+        """The summed weight of each node's edges, in and out. A self-loop counts twice."""
+
+    def _count_links(self) -> int:
+        """Count the edges or arcs between distinct nodes."""
+        return self._csr.n_arcs // 2
+
+    @abstractmethod
+    def _directed_degrees(self) -> DirectedDegrees:
+        """Return a directed graph's degrees."""
+
+    @abstractmethod
+    def _directed_backend(self, backend: Backend) -> Backend:
+        """Return a directed graph's A + A^T, for the same call as the backend."""
+
     @abstractmethod
     def _to_internal_scale(self, weight: float) -> float:
         """Convert a weight to the internal scale."""
@@ -81,7 +121,7 @@ class BaseGraph(ABC):
         """Return the backend of one call."""
 
     def __repr__(self) -> str:
-        words = [count(self.n_nodes, "node"), count(self.n_edges, "edge")]
+        words = [count(self.n_nodes, "node"), count(self.n_edges, "edge"), *kinds_of(self)]
         if self.is_weighted:
             column = self.info.weight
             words.append("weighted" if column is None else f"weighted by {column!r}")
@@ -91,11 +131,11 @@ class BaseGraph(ABC):
 
 
 class Graph(BaseGraph):
-    """An immutable undirected graph, checked once and ready for every algorithm.
+    """An immutable graph, checked once and ready for every algorithm.
 
-    A weight is a strength: it must be finite and not negative, and 0 is no edge. A self-loop of
-    weight w adds 2w to its node's degree. Matrices and other libraries' graphs keep their node
-    order; lists of edges sort their node names.
+    A weight is a strength: it must be finite and, unless ``signed``, not negative. 0 is no edge.
+    A self-loop of weight w adds 2w to its node's degree. Matrices and other libraries' graphs keep
+    their node order; lists of edges sort their node names.
 
     A table is read only where its names or values show which columns hold what. Otherwise a
     `ValueError` gives the options that settle it. `info` tells how the input was understood.
@@ -103,13 +143,23 @@ class Graph(BaseGraph):
     Parameters
     ----------
     data : graph-like
-        A SciPy sparse matrix, a square NumPy array, a NetworkX or igraph graph, a pandas or Polars
-        table of edges, or an iterable of ``(u, v)`` or ``(u, v, weight)``.
+        A SciPy sparse matrix, a NumPy array, a NetworkX or igraph graph, a pandas or Polars table
+        of edges, or an iterable of ``(u, v)`` or ``(u, v, weight)``.
     source, target : str or int, optional
         The columns of a table that hold each edge's ends, by name or by number from 1.
     weight : str, int or None, default "weight"
         The edge attribute or column that holds the weights. The default also finds the usual
         other names of such a column. None ignores weights.
+    directed : bool, optional
+        By default, a directed NetworkX or igraph graph keeps its direction, and tables and matrices
+        have none. With True, an arc leads from source to target, or from row to column, and an edge
+        of an undirected graph is two arcs. False symmetrizes any input.
+    signed : bool, default False
+        Whether to take negative weights, which push nodes apart.
+    bipartite : bool, optional
+        With True, a table's sources and targets, or a matrix's rows and columns, are two kinds of
+        node, named ``(0, id)`` and ``(1, id)``. A graph's nodes keep their names, and have their
+        side in the attribute ``bipartite`` or ``type``. False drops any sides.
     node_attributes : DataFrame or dict, optional
         Data about the nodes, matched by name: a frame with the names in its index or in a column
         ``node``, ``id`` or ``name``; ``{attribute: {node: value}}``; or ``{node: {attribute:
@@ -118,7 +168,8 @@ class Graph(BaseGraph):
         With ``"auto"``, repeated and mirrored pairs are one edge if there are no weights. With
         weights they add up, unless every edge is listed in both directions with equal weights, as
         in a symmetric matrix. With ``"sum"``, they always add up. Directed input is symmetrized by
-        the same rule, and the parallel edges of a NetworkX or igraph graph always add up.
+        the same rule; in a directed graph, only arcs in the same direction are repeats. The
+        parallel edges of a NetworkX or igraph graph always add up.
     threads : int, optional
         The most threads for building a large graph; by default, one for each core.
 
@@ -136,10 +187,12 @@ class Graph(BaseGraph):
     [['a', 'b'], ['b', 'c']]
     """
 
-    __slots__ = ("_data",)
+    __slots__ = ("_data", "_is_signed", "_signed_degrees", "_with_transpose")
 
     _csr: Csr
     _data: GraphData
+    _signed_degrees: Reals | None  # this and the next are computed when first needed
+    _with_transpose: tuple[Csr, DirectedDegrees] | None
 
     def __init__(
         self,
@@ -148,11 +201,14 @@ class Graph(BaseGraph):
         source: ColumnKey | None = None,
         target: ColumnKey | None = None,
         weight: ColumnKey | None = "weight",
+        directed: bool | None = None,
+        signed: bool = False,
+        bipartite: bool | None = None,
         node_attributes: Any = None,
         repeats: Repeats = "auto",
         threads: int | None = None,
     ) -> None:
-        check_repeats(repeats)
+        rules = Rules(repeats, directed, signed, bipartite).checked()
         if isinstance(data, Graph):
             data = data._data
         elif isinstance(data, BaseGraph):
@@ -161,11 +217,12 @@ class Graph(BaseGraph):
                 "cdcore.distributed run"
             )
         selection = Selection(source, target, weight)
-        convert = partial(to_graph_data, data, selection, repeats, node_attributes)
+        convert = partial(to_graph_data, data, selection, rules, node_attributes)
         self._set_data(with_threads(threads, convert))
 
     def _set_data(self, data: GraphData) -> None:
-        self._csr, self._data = prepare_csr(data)
+        self._csr, self._data, self._is_signed = prepare_csr(data)
+        self._signed_degrees = self._with_transpose = None
         self._nodes = None if data.nodes is None else frozen(data.nodes)
 
     @classmethod
@@ -176,6 +233,9 @@ class Graph(BaseGraph):
         weights: Iterable[float] | None = None,
         *,
         nodes: Iterable[Any] | None = None,
+        directed: bool | None = None,
+        signed: bool = False,
+        bipartite: bool | None = None,
         node_attributes: Any = None,
         repeats: Repeats = "auto",
         threads: int | None = None,
@@ -190,6 +250,8 @@ class Graph(BaseGraph):
             The weight of each edge.
         nodes : iterable, optional
             All the nodes in their order, isolated ones too. By default, the sorted names.
+        directed, signed, bipartite : bool, optional
+            The kind of graph, as in `Graph`.
         node_attributes : DataFrame or dict, optional
             Data about the nodes, as in `Graph`.
         repeats : {"auto", "sum"}, default "auto"
@@ -207,14 +269,14 @@ class Graph(BaseGraph):
         >>> Graph.from_edges([1, 2], [2, 100000])
         <Graph: 3 nodes, 2 edges>
         """
-        check_repeats(repeats)
-        data = with_threads(threads, partial(from_arrays, source, target, weights, nodes, repeats))
+        rules = Rules(repeats, directed, signed, bipartite).checked()
+        data = with_threads(threads, partial(from_arrays, source, target, weights, nodes, rules))
         return cls(with_node_attributes(data, node_attributes, may_add_nodes=nodes is None))
 
     @property
     def node_attributes(self) -> Mapping[str, Names]:
         """One array for each attribute of the nodes, with None where a node lacks it."""
-        return MappingProxyType(self._attributes())
+        return self._attributes()
 
     @property
     def info(self) -> GraphInfo:
@@ -224,7 +286,36 @@ class Graph(BaseGraph):
     @property
     def is_weighted(self) -> bool:
         """Whether any edge has a weight other than 1."""
-        return self._data.weights is not None
+        if self._data.out_weights is None:
+            return self._data.weights is not None
+        groups = self._data.out_weights, self._data.loops
+        return any(each is not None and ((each != 0) & (each != 1)).any() for each in groups)
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether the edges are arcs, each from one node to another."""
+        return self._data.out_weights is not None
+
+    @property
+    def is_signed(self) -> bool:
+        """Whether any weight is negative."""
+        return self._is_signed
+
+    @property
+    def sides(self) -> Sides | None:
+        """For a bipartite graph, the side of each node as a read-only array of 0 and 1."""
+        return None if self._data.sides is None else frozen(self._data.sides)
+
+    @property
+    def degrees(self) -> Reals:
+        """The summed weight of each node's edges, in and out. A self-loop counts twice."""
+        data, weights = self._data, self._data.own_weights
+        if weights is None:
+            return self._csr.degrees.copy()
+        degrees = sum_rows(data.offsets, weights, None if data.loops is None else 2 * data.loops)
+        if self.is_directed:
+            degrees += np.bincount(data.neighbors, weights, self.n_nodes)
+        return degrees
 
     def edges(self) -> Positions:
         """List the edges, self-loops included.
@@ -232,10 +323,11 @@ class Graph(BaseGraph):
         Returns
         -------
         numpy.ndarray of shape (n_edges, 2)
-            The positions of each edge's ends, ``u <= v``, in ascending order of rows.
+            The positions of each edge's ends, in ascending order of rows. A directed graph has a
+            row for each arc from u to v; any other has ``u <= v``.
         """
         looped = np.flatnonzero(self._data.loops if self._data.loops is not None else ())
-        sources = values_by_edge(self, _arc_sources(self._csr), looped)
+        sources = values_by_edge(self, self._data.arc_sources(), looped)
         return np.column_stack((sources, values_by_edge(self, self._data.neighbors, looped)))
 
     def edge_weights(self) -> Reals:
@@ -246,10 +338,10 @@ class Graph(BaseGraph):
         numpy.ndarray of shape (n_edges,)
             The weight of each row of `edges`.
         """
-        weights, loops = self._data.weights, self._data.loops
+        weights, loops = self._data.own_weights, self._data.loops
         if weights is None:
             return np.ones(self.n_edges)
-        return values_by_edge(self, weights, () if loops is None else loops[loops > 0])
+        return values_by_edge(self, weights, () if loops is None else loops[loops != 0])
 
     def to_scipy(self) -> scipy.sparse.csr_array[np.float64]:
         """Build the adjacency matrix.
@@ -257,11 +349,13 @@ class Graph(BaseGraph):
         Returns
         -------
         scipy.sparse.csr_array
-            A new symmetric matrix, with each self-loop's weight on the diagonal.
+            A new matrix, with each self-loop's weight on the diagonal. It is symmetric unless the
+            graph is directed: then arcs lead from rows to columns.
         """
         from scipy.sparse import csr_array, diags_array
 
-        offsets, neighbors, weights, loops = self._data[:4]
+        offsets, neighbors, _, loops = self._data[:4]
+        weights = self._data.own_weights
         data = np.ones(len(neighbors)) if weights is None else weights.copy()
         # scikit-learn refuses 64-bit indices, so they are used only where needed.
         index_type = np.int32 if len(neighbors) < 2**31 else np.int64
@@ -269,7 +363,72 @@ class Graph(BaseGraph):
             (data, neighbors.astype(index_type), offsets.astype(index_type)),
             shape=(self.n_nodes, self.n_nodes),
         )
+        if self.is_directed:
+            matrix.eliminate_zeros()
         return matrix if loops is None else matrix + diags_array(loops).tocsr()
+
+    def to_networkx(self) -> Any:
+        """Build the same graph in NetworkX, which must be installed.
+
+        Returns
+        -------
+        networkx.Graph or networkx.DiGraph
+            The nodes have their attributes, and any side as ``bipartite``. The edges of a weighted
+            graph have ``weight``.
+        """
+        return self._listing().to_networkx()
+
+    def to_igraph(self) -> Any:
+        """Build the same graph in igraph, which must be installed.
+
+        Returns
+        -------
+        igraph.Graph
+            The vertices have their attributes, their ``name``, and any side as ``type``. The edges
+            of a weighted graph have ``weight``.
+        """
+        return self._listing().to_igraph()
+
+    def subgraph(self, nodes: Iterable[Any]) -> Graph:
+        """Build the graph of some nodes and the edges between them.
+
+        Parameters
+        ----------
+        nodes : iterable
+            The names of the nodes, or a boolean array with an entry for each node of this graph.
+
+        Returns
+        -------
+        Graph
+            A graph of the same kind. The nodes keep their order, names and attributes.
+
+        Examples
+        --------
+        >>> Graph([("a", "b"), ("b", "c"), ("c", "d")]).subgraph({"a", "b", "d"})
+        <Graph: 3 nodes, 1 edge>
+        """
+        return Graph(induced_subgraph(self._data, nodes))
+
+    def _listing(self) -> Listing:
+        weights = self.edge_weights() if self.is_weighted else None
+        attributes = self._attributes()
+        return Listing(self.nodes, attributes, self.sides, self.edges(), weights, self.is_directed)
+
+    def _count_links(self) -> int:
+        if self._data.out_weights is None:
+            return super()._count_links()
+        return int(np.count_nonzero(self._data.out_weights))
+
+    def _add_transpose(self) -> tuple[Csr, DirectedDegrees]:
+        if self._with_transpose is None:
+            self._with_transpose = add_transpose(self._data, self._is_signed)
+        return self._with_transpose
+
+    def _directed_degrees(self) -> DirectedDegrees:
+        return self._add_transpose()[1]
+
+    def _directed_backend(self, backend: Backend) -> LocalBackend:
+        return LocalBackend(self._add_transpose()[0], backend.runner)
 
     def _to_internal_scale(self, weight: float) -> float:
         if self._data.weights is self._csr.weights:
@@ -282,11 +441,16 @@ class Graph(BaseGraph):
     def _attributes(self) -> NodeAttributes:
         return NodeAttributes(self.n_nodes, self._data.attributes)
 
+    def _compared(self) -> tuple[Any, ...]:
+        data = self._data
+        arrays = data.offsets, data.neighbors, data.own_weights, data.loops, data.sides
+        return self.is_directed, *arrays, self.nodes
+
     def __eq__(self, other: object) -> bool:
-        """Compare the nodes, their order, the edges and their weights."""
+        """Compare the nodes, their order and sides, and the edges with their weights."""
         if not isinstance(other, Graph):
             return NotImplemented
-        pairs = zip((*self._data[:4], self.nodes), (*other._data[:4], other.nodes), strict=True)
+        pairs = zip(self._compared(), other._compared(), strict=True)
         return all(np.array_equal(np.asarray(ours), np.asarray(theirs)) for ours, theirs in pairs)
 
     def __hash__(self) -> int:
@@ -313,14 +477,28 @@ type AnyGraphLike = BaseGraph | GraphLike
 """The same, or a graph on a cluster."""
 
 
-def as_graph(data: AnyGraphLike, threads: int | None = None) -> Graph:
-    """Return a `Graph` as it is, and convert anything else."""
-    return data if isinstance(data, Graph) else Graph(data, threads=threads)
+def as_graph(data: AnyGraphLike, threads: int | None = None, *, signed: bool = False) -> Graph:
+    """Return a `Graph` as it is, and convert anything else.
+
+    ``signed`` says that the caller can work on a `Graph` with negative weights.
+    """
+    if not isinstance(data, Graph):
+        return Graph(data, threads=threads)
+    if data.is_signed and not signed:
+        raise ValueError(
+            "this graph has negative weights, which only leiden, louvain, leiden_multiplex, detect "
+            "and modularity take; for other methods, build a graph of its positive edges"
+        )
+    return data
 
 
-def as_any_graph(data: AnyGraphLike, threads: int | None = None) -> BaseGraph:
-    """Return a `Graph` or a graph on a cluster as it is, and convert anything else."""
-    return data if isinstance(data, BaseGraph) else Graph(data, threads=threads)
+def as_any_graph(
+    data: AnyGraphLike, threads: int | None = None, *, signed: bool = False
+) -> BaseGraph:
+    """Do as `as_graph`, and return a graph on a cluster as it is."""
+    if isinstance(data, BaseGraph) and not isinstance(data, Graph):
+        return data
+    return as_graph(data, threads, signed=signed)
 
 
 # What follows is for the rest of cdcore. As methods, they would be public.
@@ -339,6 +517,48 @@ def open_backend(
 ) -> Backend:
     """Return the backend of one call, as a context manager."""
     return graph._backend(Runner(threads, progress))
+
+
+def directed_backend(graph: BaseGraph, backend: Backend) -> tuple[Backend, Reals]:
+    """Return a directed graph's A + A^T for the call that has opened ``backend``.
+
+    Also return the out- and in-degrees on its scale, of shape (n, 2), which sum absolute weights.
+    """
+    return graph._directed_backend(backend), graph._directed_degrees().out_in
+
+
+def to_directed_scale(graph: BaseGraph, weight: float) -> float:
+    """Convert the weight of an arc to the scale of `directed_backend`."""
+    degrees = graph._directed_degrees()
+    if degrees.top == degrees.scaled_top:
+        return weight
+    return weight / degrees.top * degrees.scaled_top
+
+
+def signed_degrees(graph: BaseGraph) -> Reals:
+    """Return a signed graph's positive and absolute negative degrees, on the internal scale.
+
+    A directed graph has the columns out+, in+, out-, in-, on the scale of `directed_backend`.
+    """
+    assert isinstance(graph, Graph)
+    if graph._signed_degrees is None:
+        if graph.is_directed:
+            graph._signed_degrees = graph._directed_degrees().by_sign
+        elif (csr := graph._csr).weights is not None:
+            loops = None if csr.loops is None else 2 * csr.loops
+            graph._signed_degrees = degrees_by_sign(csr.offsets, [csr.weights], loops)
+    assert graph._signed_degrees is not None
+    return graph._signed_degrees
+
+
+def kinds_of(graph: BaseGraph) -> list[str]:
+    """List which of the words directed, signed and bipartite describe a graph."""
+    flags = {
+        "directed": graph.is_directed,
+        "signed": graph.is_signed,
+        "bipartite": graph.is_bipartite,
+    }
+    return [word for word, holds in flags.items() if holds]
 
 
 def csr_of(graph: Graph) -> Csr:
@@ -360,14 +580,14 @@ def values_by_edge[Value: np.generic](
     graph: Graph, of_arcs: NDArray[Value], of_loops: ArrayLike
 ) -> NDArray[Value]:
     """Arrange values of the arcs, and of the self-loops, in the order of `Graph.edges`."""
-    csr = graph._csr
-    sources = _arc_sources(csr)
-    is_upper = sources < csr.neighbors
-    if csr.loops is None:
-        return of_arcs[is_upper]
-    loop_rows = np.searchsorted(sources[is_upper], np.flatnonzero(csr.loops))
-    return np.insert(of_arcs[is_upper], loop_rows, of_loops)
-
-
-def _arc_sources(csr: Csr) -> Positions:
-    return np.repeat(csr.singletons(), np.diff(csr.offsets))
+    data = graph._data
+    sources = data.arc_sources()
+    is_listed = sources < data.neighbors if data.out_weights is None else data.out_weights != 0
+    if data.loops is None:
+        return of_arcs[is_listed]
+    looped = np.flatnonzero(data.loops)
+    loop_rows = np.searchsorted(sources[is_listed], looped)
+    if data.out_weights is not None:  # arcs to lower positions come before the self-loop
+        is_lower = is_listed & (data.neighbors < sources)
+        loop_rows += np.bincount(sources[is_lower], minlength=data.n_nodes)[looped]
+    return np.insert(of_arcs[is_listed], loop_rows, of_loops)

@@ -6,7 +6,9 @@ import numpy as np
 
 from cdcore._core.csr import Csr
 from cdcore._core.graph_data import GraphData
-from cdcore._utils.types import Reals
+from cdcore._kernels.subgraph import weighted_degrees
+from cdcore._utils.runner import CALLING_THREAD
+from cdcore._utils.types import Integers, Reals
 
 # Kernels get weights between these powers of two. Their ratio is wider than any that a float can
 # hold, yet the product of two degrees and the inverse of one stay finite.
@@ -21,11 +23,11 @@ def rounded(values: Reals) -> Reals:
 
 
 def top_weight(rows: Csr | GraphData) -> float:
-    """Return the largest weight of an edge or a self-loop, or 1 without weights."""
+    """Return the largest absolute weight of an edge or a self-loop, or 1 without weights."""
     if rows.weights is None:
         return 1.0
-    groups = [rows.weights] if rows.loops is None else [rows.weights, rows.loops]
-    return max(float(each.max(initial=0)) for each in groups) or 1.0
+    low, high = weight_range(rows.weights, rows.loops)
+    return max(-low, high) or 1.0
 
 
 def unit_weights(graph: Csr) -> Csr:
@@ -41,24 +43,30 @@ def unit_weights(graph: Csr) -> Csr:
     return graph.with_weights(rounded(graph.weights / unit), loops)
 
 
-def prepare_csr(graph_data: GraphData) -> tuple[Csr, GraphData]:
-    """Return the graph for the kernels, and the data without weights that are all 1.
+def prepare_csr(graph_data: GraphData) -> tuple[Csr, GraphData, bool]:
+    """Return the kernels' graph, the data without weights that are all 1, and if any is negative.
 
     No community depends on the scale of the weights, so the kernels get none if all are equal, and
     get them rescaled if a product of a few could overflow or vanish.
     """
     offsets, neighbors, weights, loops = graph_data[:4]
+    out_weights = graph_data.out_weights
     if weights is None:
-        return Csr(offsets, neighbors, None, loops, is_sorted=True), graph_data
+        return Csr(offsets, neighbors, None, loops, is_sorted=True), graph_data, False
     low, high = weight_range(weights, loops)
+    if low < 0 or (out_weights is not None and out_weights.min(initial=0) < 0):
+        weights, loops = rescale_keeping_signs(weights, loops)
+        degrees = sum_rows(offsets, np.abs(weights), None if loops is None else 2 * np.abs(loops))
+        return Csr(offsets, neighbors, weights, loops, degrees, is_sorted=True), graph_data, True
     if low >= high and high in (0, 1):
         graph_data = graph_data._replace(weights=None)
-    return Csr(offsets, neighbors, *rescale(weights, loops, low, high), is_sorted=True), graph_data
+    csr = Csr(offsets, neighbors, *rescale(weights, loops, low, high), is_sorted=True)
+    return csr, graph_data, False
 
 
 def weight_range(weights: Reals, loops: Reals | None) -> tuple[float, float]:
     """Return the lowest and the highest weight of an edge or a self-loop."""
-    groups = [weights] if loops is None else [weights, loops[loops > 0]]
+    groups = [weights] if loops is None else [weights, loops[loops != 0]]
     low = min(float(each.min(initial=math.inf)) for each in groups)
     return low, max(float(each.max(initial=0)) for each in groups)
 
@@ -78,3 +86,30 @@ def rescale(
     if low < 2.0**-200 or high > 2.0**50:
         return rescaled(weights), None if loops is None else rescaled(loops) * np.sign(loops)
     return weights, loops
+
+
+def magnitude_range(weights: Reals, loops: Reals | None) -> tuple[float, float]:
+    """Return the lowest and the highest absolute weight other than 0."""
+    return weight_range(np.abs(weights[weights != 0]), None if loops is None else np.abs(loops))
+
+
+def rescale_keeping_signs(
+    weights: Reals, loops: Reals | None, limits: tuple[float, float] | None = None
+) -> tuple[Reals, Reals | None]:
+    """Do as `rescale` to weights that may be 0 or negative, given or not the `magnitude_range`."""
+    low, high = limits or magnitude_range(weights, loops)
+
+    def rescaled(values: Reals) -> Reals:
+        magnitudes = np.abs(values)
+        result, _ = rescale(magnitudes, None, low, high)
+        if result is magnitudes:
+            return values
+        return np.sign(values) if result is None else result * np.sign(values)
+
+    return rescaled(weights), None if loops is None else rescaled(loops)
+
+
+def sum_rows(offsets: Integers, values: Reals, of_nodes: Reals | None = None) -> Reals:
+    """Return the sum of each row's values, plus any value of the node itself."""
+    sums = weighted_degrees(offsets, values, CALLING_THREAD)
+    return sums if of_nodes is None else sums + of_nodes

@@ -53,21 +53,25 @@ class UpperTriangle:
         self.n_records = len(self._rows.ends)
 
     def symmetrize(
-        self, keep_weights: bool, one_way: bool
-    ) -> tuple[Integers, Positions, Reals | None]:
+        self, keep_weights: bool, one_way: bool, directed: bool
+    ) -> tuple[Integers, Positions, Reals | None, Reals | None]:
         """Return the offsets, neighbors and weights of the symmetric matrix. Call this only once.
 
         A pair weighs the sum of its records; with ``one_way``, of those from low to high only.
+        If ``directed``, the last array has the sum of the records in each arc's own direction.
         """
         offsets = build_csr.counts_to_cursors(self._counts)
         neighbors = np.empty(2 * self.n_pairs, np.int32)
         weights = np.empty(2 * self.n_pairs) if keep_weights else None
+        out_weights = np.empty(2 * self.n_pairs) if directed else None
 
         def fill(start: int, stop: int, cursors: Integers) -> None:
-            build_csr.fill_arcs(self._rows, start, stop, cursors, neighbors, weights, one_way)
+            build_csr.fill_arcs(
+                self._rows, start, stop, cursors, neighbors, weights, one_way, out_weights
+            )
 
         self._for_each_part(fill)
-        return offsets, neighbors, weights
+        return offsets, neighbors, weights, out_weights
 
     def _group_records(
         self, source: Positions, target: Positions, weights: Reals | None, by_low: bool

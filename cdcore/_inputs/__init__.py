@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from cdcore._core.building import Repeats
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.frames import from_frame
@@ -16,28 +15,31 @@ from cdcore._inputs.libraries import from_igraph, from_networkx
 from cdcore._inputs.matrices import from_dense, from_sparse
 from cdcore._inputs.node_table import with_node_attributes
 from cdcore._inputs.parts import Parts
+from cdcore._inputs.rules import Rules
+from cdcore._inputs.sides import settle_sides
 from cdcore._inputs.tables.choice import Selection
 from cdcore._inputs.tuples import from_tuples
 
 
 def to_graph_data(
-    data: Any, selection: Selection, repeats: Repeats, node_attributes: Any = None
+    data: Any, selection: Selection, rules: Rules, node_attributes: Any = None
 ) -> GraphData:
     """Recognize the kind of input, check it and convert it."""
-    if (whole := _from_whole_graph(data, selection.weight, repeats)) is not None:
+    if (whole := _from_whole_graph(data, selection.weight, rules)) is not None:
         if (selection.source, selection.target) != (None, None):
             kind = type(data).__name__
             raise ValueError(f"source= and target= name columns of edges, which a {kind} lacks")
         graph_data, is_edge_list = whole, False
     elif is_frame(data):
-        graph_data = from_frame(data, selection, repeats)
+        graph_data = from_frame(data, selection, rules)
         is_edge_list = graph_data.info.source is not None
     else:
         rows = _list_rows(data)
         if selection.source is None and _is_nested_square(rows):
-            return to_graph_data(_as_matrix(rows), selection, repeats, node_attributes)
-        graph_data, is_edge_list = from_tuples(rows, selection, repeats), True
-    return with_node_attributes(graph_data, node_attributes, may_add_nodes=is_edge_list)
+            return to_graph_data(_as_matrix(rows), selection, rules, node_attributes)
+        graph_data, is_edge_list = from_tuples(rows, selection, rules), True
+    graph_data = with_node_attributes(graph_data, node_attributes, may_add_nodes=is_edge_list)
+    return settle_sides(graph_data, rules.bipartite)
 
 
 def is_frame(data: object) -> bool:
@@ -45,24 +47,24 @@ def is_frame(data: object) -> bool:
     return is_instance(data, "pandas", "DataFrame") or is_instance(data, "polars", "DataFrame")
 
 
-def _from_whole_graph(data: Any, weight: Any, repeats: Repeats) -> GraphData | None:
+def _from_whole_graph(data: Any, weight: Any, rules: Rules) -> GraphData | None:
     """Convert what has a fixed set of nodes: a matrix or a graph. Return None for other input."""
     if isinstance(data, GraphData):
-        return data.without_weights() if weight is None else data
+        return (data.without_weights() if weight is None else data).with_direction(rules.directed)
     if type(data) is list:
         return None
     if isinstance(data, Parts):
         return data.migrate()
     if is_instance(data, "scipy.sparse", "sparray", "spmatrix"):
         check_weight_name(weight)
-        return from_sparse(data, weight is not None, repeats)
+        return from_sparse(data, weight is not None, rules)
     if isinstance(data, np.ndarray):
         check_weight_name(weight)
-        return from_dense(np.ma.filled(data, 0).view(np.ndarray), weight is not None, repeats)
+        return from_dense(np.ma.filled(data, 0).view(np.ndarray), weight is not None, rules)
     if is_instance(data, "networkx", "Graph"):
-        return from_networkx(data, weight, repeats)
+        return from_networkx(data, weight, rules)
     if is_instance(data, "igraph", "Graph"):
-        return from_igraph(data, weight, repeats)
+        return from_igraph(data, weight, rules)
     return None
 
 
@@ -73,6 +75,8 @@ def _list_rows(data: Any) -> list[Any]:
         raise TypeError("a multigraph's edge keys would pass for weights: pass the graph itself")
     if is_instance(data, "pandas", "Series") and data.index.nlevels == 2 and data.dtype.kind != "O":
         raise TypeError("a Series is no table of edges: pass series.reset_index(name='weight')")
+    if is_instance(data, "polars", "LazyFrame"):
+        raise TypeError("a LazyFrame has no rows yet: pass frame.collect()")
     # NetworkX's edge views are mappings too, but iterate over edges.
     if not isinstance(data, Iterable) or isinstance(data, dict):
         raise TypeError(

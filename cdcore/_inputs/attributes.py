@@ -1,14 +1,14 @@
 """Node attributes, stored in memory that is proportional to the number of values."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from cdcore._inputs.names import as_names
-from cdcore._utils.types import Names, frozen
+from cdcore._utils.types import Names, Positions, frozen
 
 # The values by node position, and the value of every other node. It is a plain tuple because
 # pickles hold it.
@@ -73,8 +73,35 @@ class NodeAttributes(Mapping[str, Names]):
         return len(self.columns)
 
     def copy(self) -> dict[str, Names]:
-        """Return a dict of all the arrays. `types.MappingProxyType.copy` calls this."""
+        """Return a dict of all the arrays."""
         return dict(self)
+
+    def take(self, positions: Positions) -> NodeAttributes:
+        """Return the attributes of some nodes."""
+        new_positions: dict[int, int] = {}
+        if any(isinstance(column, tuple) for column in self.columns.values()):
+            new_positions = {old: new for new, old in enumerate(positions.tolist())}
+        columns: dict[str, Names | SparseColumn] = {}
+        for key, column in self.columns.items():
+            if isinstance(column, tuple):
+                values, default = column
+                kept = {new_positions[i]: x for i, x in values.items() if i in new_positions}
+                columns[key] = kept, default
+            else:
+                columns[key] = column[positions]
+        return NodeAttributes(len(positions), columns)
+
+    def items_of(self, key: str) -> Iterable[tuple[int, Any]]:
+        """List the positions of the nodes that have an attribute, each with its value."""
+        column = self.columns[key]
+        if isinstance(column, tuple) and column[1] is None:
+            items: Iterable[tuple[int, Any]] = column[0].items()
+        else:
+            items = enumerate(self[key].tolist())
+        return ((position, value) for position, value in items if value is not None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return dict, (dict(self),)  # a pickle names only public classes
 
     def __repr__(self) -> str:
         return repr(self.columns)

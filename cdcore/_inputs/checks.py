@@ -5,19 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from cdcore._core.building import Repeats as Repeats
 from cdcore._utils.types import Names, Reals
 
 MAX_NODES = 2**31 - 1
 WITHOUT_WEIGHTS = "mend it, or pass weight=None for no weights"
+IF_NEGATIVE = (
+    "build the graph with signed=True if such edges push nodes apart; or else " + WITHOUT_WEIGHTS
+)
 
 HEAD_ROWS = 100  # the first rows of a table, which show what each column holds
-
-
-def check_repeats(repeats: object) -> None:
-    """Refuse an unknown value of the ``repeats`` option."""
-    if repeats not in ("auto", "sum"):
-        raise ValueError(f"repeats must be 'auto' or 'sum', not {repeats!r}")
 
 
 def check_weight_name(weight: object) -> None:
@@ -38,8 +34,8 @@ def name_edge(nodes: Names | None, source: int, target: int) -> str:
     return f"edge {tuple(ends)!r}"
 
 
-def check_weights(values: Any, describe: Callable[[int], str]) -> Reals:
-    """Return weights as float64, or raise an error about the first that is not a strength."""
+def check_weights(values: Any, describe: Callable[[int], str], signed: bool) -> Reals:
+    """Return weights as float64. Each must be finite and, unless ``signed``, not negative."""
     if isinstance(values, np.ndarray) and values.dtype.kind in "cmM":
         raise ValueError(f"weights must be real numbers, not {values.dtype}")
     try:
@@ -51,12 +47,22 @@ def check_weights(values: Any, describe: Callable[[int], str]) -> Reals:
         raise ValueError(f"{cause}: {WITHOUT_WEIGHTS}") from None
     if weights.ndim != 1:
         raise ValueError(f"each edge needs one weight, but the weights have shape {weights.shape}")
-    if len(weights) and not (weights.min() >= 0 and weights.max() < np.inf):
-        index = int(np.argmin((weights >= 0) & (weights < np.inf)))
-        cause = f"{describe(index)} has weight {weights[index]}; it must be finite and not negative"
+    if not are_weights(weights, signed):
+        index = int(np.argmin(np.isfinite(weights) & (signed | (weights >= 0))))
+        cause = f"{describe(index)} has weight {weights[index]}; it must be finite"
+        if not signed:
+            cause += " and not negative"
+        if np.isfinite(weights[index]):
+            raise ValueError(f"{cause}: {IF_NEGATIVE}")
         # A matrix with NaN is refused even without weights.
         raise ValueError(cause if np.isnan(weights[index]) else f"{cause}: {WITHOUT_WEIGHTS}")
     return weights
+
+
+def are_weights(values: Reals, signed: bool) -> bool:
+    """Tell whether all values are finite and, unless ``signed``, not negative."""
+    low = values.min(initial=0)
+    return bool((low > -np.inf if signed else low >= 0) and values.max(initial=0) < np.inf)
 
 
 def _is_number(value: Any) -> bool:

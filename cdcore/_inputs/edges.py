@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from cdcore._core.building import Repeats, build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import (
     check_node_count,
@@ -13,8 +12,10 @@ from cdcore._inputs.checks import (
     name_edge,
 )
 from cdcore._inputs.names import MissingNameError, as_names, check_unmasked, locate, sort_names
+from cdcore._inputs.rules import Rules
+from cdcore._inputs.sides import has_side, name_by_side, sides_in_names
 from cdcore._inputs.spelling import check_types
-from cdcore._utils.types import Names, Positions, Reals
+from cdcore._utils.types import Names, Positions, Reals, Sides
 
 
 class Records(NamedTuple):
@@ -24,21 +25,36 @@ class Records(NamedTuple):
     source: Positions
     target: Positions
     weights: Reals | None
+    sides: Sides | None = None
 
-    def with_weights(self, weights: Any) -> Self:
+    def with_weights(self, weights: Any, signed: bool) -> Self:
         """Check a weight for each record, and return the records with those."""
         if weights is None:
             return self
         checked = check_weights(
-            weights, lambda i: name_edge(self.names, self.source[i], self.target[i])
+            weights, lambda i: name_edge(self.names, self.source[i], self.target[i]), signed
         )
         return self._replace(weights=checked)
 
-    def build(self, repeats: Repeats) -> GraphData:
+    def build(self, rules: Rules) -> GraphData:
         """Build the graph."""
-        return build_graph_data(
-            len(self.names), self.source, self.target, self.weights, repeats, self.names
-        )
+        if rules.bipartite and self.sides is None:
+            return self.split_sides().build(rules)
+        data = rules.build(len(self.names), self.source, self.target, self.weights, self.names)
+        return data if self.sides is None else data._replace(sides=self.sides)
+
+    def split_sides(self) -> Records:
+        """Make the sources one side and the targets the other. Isolated nodes are sources."""
+        is_source, is_target = np.zeros((2, len(self.names)), bool)
+        is_source[self.source] = is_target[self.target] = True
+        is_source |= ~is_target
+        ids = [self.names[flags] for flags in (is_source, is_target)]
+        for each in ids:
+            _check_one_type(each)
+        names, sides = name_by_side(*ids)
+        source = (is_source.cumsum(dtype=np.int32) - np.int32(1))[self.source]
+        target = (is_target.cumsum(dtype=np.int32) + np.int32(len(ids[0]) - 1))[self.target]
+        return Records(names, source, target, self.weights, sides)
 
 
 def from_arrays(
@@ -46,7 +62,7 @@ def from_arrays(
     target: Iterable[Any],
     weights: Any,
     nodes: Iterable[Any] | None,
-    repeats: Repeats,
+    rules: Rules,
 ) -> GraphData:
     """Build a graph from the names at the two ends of each edge."""
     for column in source, target, weights:
@@ -55,13 +71,22 @@ def from_arrays(
                 "source, target and weights are paired by position, so each must be a list or an "
                 f"array, not a {type(column).__name__}"
             )
-    return number_records(source, target, weights, nodes).build(repeats)
+    if nodes is None or not rules.bipartite:
+        return number_records(source, target, weights, rules, nodes).build(rules)
+    records = number_records(source, target, weights, rules).split_sides()
+    names = as_names(nodes).copy()
+    if not all(map(has_side, names.tolist())):
+        raise ValueError("with bipartite=True, each of `nodes` must be (0, id) or (1, id)")
+    positions = locate(records.names, names, "`nodes`")
+    ends = positions[records.source], positions[records.target]
+    return Records(names, *ends, records.weights, sides_in_names(names)).build(rules)
 
 
 def number_records(
     source: Iterable[Any],
     target: Iterable[Any],
     weights: Any,
+    rules: Rules,
     nodes: Iterable[Any] | None = None,
     *,
     isolated: Names | None = None,
@@ -86,20 +111,24 @@ def number_records(
             _check_not_rounded(column)
         more = [] if isolated is None or not len(isolated) else [isolated]
         names, (sources, targets, *_) = sort_names(ends + more)
-        if names.dtype == object:
-            listed = names.tolist()
-            if listed and type(listed[0]) is not type(listed[-1]):  # they are sorted by type
-                check_types(listed)
-            if refuse_empty and "" in listed:
-                raise MissingNameError(
-                    "a value is missing: a node's name is empty; drop or mend its row"
-                )
+        if not rules.bipartite:  # whose sides are checked apart
+            _check_one_type(names)
+        if refuse_empty and names.dtype == object and "" in names.tolist():
+            raise MissingNameError(
+                "a value is missing: a node's name is empty; drop or mend its row"
+            )
     else:
         if hasattr(nodes, "__len__"):
             check_node_count(len(nodes))  # type: ignore[arg-type]
         names = as_names(nodes).copy()
         sources, targets = (locate(column, names, "`nodes`") for column in ends)
-    return Records(names, sources, targets, None).with_weights(weights)
+    return Records(names, sources, targets, None).with_weights(weights, rules.signed)
+
+
+def _check_one_type(names: Names) -> None:
+    """Refuse one name in two types, among names that are sorted by type."""
+    if names.dtype == object and len(names) and type(names[0]) is not type(names[-1]):
+        check_types(names.tolist())
 
 
 def _check_not_rounded(column: Names) -> None:

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from cdcore._core.building import Repeats
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.edges import Records
 from cdcore._inputs.matrices import from_dense
 from cdcore._inputs.names import as_names
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice, Selection, choose_columns, has_end_names
 from cdcore._inputs.tables.column import MAX_SAMPLE, Column, Values
 from cdcore._inputs.tables.ends import may_be_in_index
@@ -20,15 +20,15 @@ from cdcore._inputs.tables.records import number_rows
 from cdcore._utils.types import Integers, Names
 
 
-def from_frame(frame: Any, selection: Selection, repeats: Repeats) -> GraphData:
+def from_frame(frame: Any, selection: Selection, rules: Rules) -> GraphData:
     """Build a graph from a table of edges, or from a labelled adjacency matrix."""
     if hasattr(type(frame), "index"):
         if selection.source is None and _is_labelled_matrix(frame):
-            return _from_labelled_matrix(frame, selection, repeats)
+            return _from_labelled_matrix(frame, selection, rules)
         frame = with_index_as_columns(frame, selection, partial(frame.head, MAX_SAMPLE))
     table = FrameTable(frame.columns, lambda: frame)
     choice = choose_columns(table.columns(), selection)
-    return table.records(choice).build(repeats).with_info(**choice.describe(table.header))
+    return table.records(choice, rules).build(rules).with_info(**choice.describe(table.header))
 
 
 class FrameTable:
@@ -46,13 +46,19 @@ class FrameTable:
             for index, name in enumerate(self.header)
         ]
 
-    def records(self, choice: Choice, *, is_whole: bool = True) -> Records:
+    def records(self, choice: Choice, rules: Rules, *, is_whole: bool = True) -> Records:
         """Return the edges in the chosen columns of a table, or of a part of one."""
         source = _node_names(self._column(choice.source))
         target = _node_names(self._column(choice.target))
         weights = None if choice.weight is None else _to_numpy(self._column(choice.weight))
         return number_rows(
-            source, target, weights, header=self.header, choice=choice, is_whole=is_whole
+            source,
+            target,
+            weights,
+            header=self.header,
+            choice=choice,
+            rules=rules,
+            is_whole=is_whole,
         )
 
     def _count_rows(self) -> int:
@@ -139,7 +145,7 @@ def _is_labelled_matrix(frame: Any) -> bool:
     return not is_numbered(frame.columns) or all(x.kind in "biuf" for x in frame.dtypes)
 
 
-def _from_labelled_matrix(frame: Any, selection: Selection, repeats: Repeats) -> GraphData:
+def _from_labelled_matrix(frame: Any, selection: Selection, rules: Rules) -> GraphData:
     labels = list(frame.columns)
     if len(labels) in (2, 3) and is_numbered(labels) and frame.index.dtype.kind in "iu":
         choice = choose_columns(FrameTable(labels, lambda: frame).columns(), selection)
@@ -154,4 +160,4 @@ def _from_labelled_matrix(frame: Any, selection: Selection, repeats: Repeats) ->
     order = [rows[str(label)] for label in labels]
     is_parsed = frame.index.dtype.kind in "iu"
     names = as_names(frame.index[order].tolist() if is_parsed else labels)
-    return from_dense(frame.to_numpy()[order], selection.weight is not None, repeats, names)
+    return from_dense(frame.to_numpy()[order], selection.weight is not None, rules, names)

@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from cdcore._core.building import Repeats, build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.attributes import NodeAttributes, as_column
 from cdcore._inputs.checks import check_weight_name, check_weights, name_edge
 from cdcore._inputs.matrices import from_sparse
 from cdcore._inputs.names import as_names
+from cdcore._inputs.rules import Rules
 from cdcore._kernels.networkx_edges import adjacency_edges, fill_missing_weights
 from cdcore._utils.types import Names, Positions
 
@@ -19,7 +19,7 @@ from cdcore._utils.types import Names, Positions
 EDGE_IDENTIFIERS = {"id", "edge id", "key", "networkx_key", "_nx_multiedge_key", "_igraph_index"}
 
 
-def from_networkx(graph: Any, weight: str | None, repeats: Repeats) -> GraphData:
+def from_networkx(graph: Any, weight: str | None, rules: Rules) -> GraphData:
     """Build a graph from any of NetworkX's four classes. A missing weight, or None, is 1."""
     other_keys: dict[Any, None] = {}
     names, source, target, weights = networkx_edges(graph, weight, other_keys)
@@ -27,7 +27,7 @@ def from_networkx(graph: Any, weight: str | None, repeats: Repeats) -> GraphData
         fill_missing_weights(weights)
     elif len(source):
         check_weight_name(weight)
-    graph_data = from_parallel_edges(names, source, target, weights, graph.is_directed(), repeats)
+    graph_data = from_parallel_edges(names, source, target, weights, graph.is_directed(), rules)
     attributes = NodeAttributes.from_records([each for _, each in graph.nodes.data()])
     used = None if weights is None else weight
     return with_edge_attributes(graph_data._replace(attributes=attributes), used, other_keys)
@@ -57,7 +57,7 @@ def igraph_names(graph: Any) -> Names:
     return np.arange(graph.vcount())
 
 
-def from_igraph(graph: Any, weight: str | None, repeats: Repeats) -> GraphData:
+def from_igraph(graph: Any, weight: str | None, rules: Rules) -> GraphData:
     """Build a graph from an igraph graph. Its nodes are named by ``name``, if that is distinct."""
     ends = np.fromiter(chain.from_iterable(graph.get_edgelist()), np.int32, 2 * graph.ecount())
     source, target = ends.reshape(-1, 2).T.copy()
@@ -69,7 +69,7 @@ def from_igraph(graph: Any, weight: str | None, repeats: Repeats) -> GraphData:
         check_weight_name(weight)
     attributes = {key: as_column(graph.vs[key]) for key in graph.vs.attributes()}
     names = igraph_names(graph)
-    graph_data = from_parallel_edges(names, source, target, weights, graph.is_directed(), repeats)
+    graph_data = from_parallel_edges(names, source, target, weights, graph.is_directed(), rules)
     graph_data = graph_data._replace(attributes=attributes)
     used = None if weights is None else weight
     return with_edge_attributes(graph_data, used, graph.es.attributes())
@@ -90,18 +90,20 @@ def from_parallel_edges(
     target: Positions,
     weights: Any,
     directed: bool,
-    repeats: Repeats,
+    rules: Rules,
 ) -> GraphData:
     """Build a graph in which parallel edges add up, as they do in the library's own matrix."""
     if weights is not None:
-        weights = check_weights(weights, lambda i: name_edge(nodes, source[i], target[i]))
-    if not directed:
-        return build_graph_data(len(nodes), source, target, weights, "sum", nodes).with_info(
-            symmetrized=False
+        weights = check_weights(
+            weights, lambda i: name_edge(nodes, source[i], target[i]), rules.signed
         )
+    if not directed:
+        edges = Rules("sum", signed=rules.signed).build(len(nodes), source, target, weights, nodes)
+        return edges.with_info(symmetrized=False).with_direction(rules.directed)
 
     from scipy.sparse import coo_array
 
     data = np.ones(len(source)) if weights is None else weights
     matrix = coo_array((data, (source, target)), shape=(len(nodes), len(nodes)))
-    return from_sparse(matrix, True, repeats, nodes).with_info(symmetrized=True)
+    rules = rules.declaring(directed=True)._replace(bipartite=None)
+    return from_sparse(matrix, True, rules, nodes).with_info(symmetrized=not rules.directed)

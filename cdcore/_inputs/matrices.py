@@ -8,32 +8,36 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from cdcore._core.building import Repeats, build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_node_count, check_weights, name_edge
+from cdcore._inputs.rules import Rules
+from cdcore._inputs.sides import name_by_side
 from cdcore._kernels.check_csr import copy_columns, symmetrize
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Names, Positions, Reals
 
+IF_RECTANGULAR = "If its rows and its columns are two kinds of node, pass bipartite=True"
+
 
 def from_dense(
-    array: NDArray[Any], weighted: bool, repeats: Repeats, nodes: Names | None = None
+    array: NDArray[Any], weighted: bool, rules: Rules, nodes: Names | None = None
 ) -> GraphData:
-    """Build a graph from a square array."""
+    """Build a graph from a square array, or from any matrix of two sides."""
+    if rules.bipartite:
+        return from_biadjacency(array, weighted, rules)
     _check_shape(array.shape)
-    if array.dtype.kind not in "biuf":
-        raise ValueError(f"an adjacency matrix must hold real numbers, not {array.dtype}")
+    _check_real(array)
     present = array != 0
     offsets = np.append(0, np.count_nonzero(present, axis=1)).cumsum()
     columns = np.broadcast_to(np.arange(len(array), dtype=np.int32), array.shape)[present]
     n_loops = int(np.count_nonzero(present.diagonal()))
-    return _from_rows(offsets, columns, array[present], n_loops, weighted, repeats, nodes)
+    return _from_rows(offsets, columns, array[present], n_loops, weighted, rules, nodes)
 
 
-def from_sparse(
-    matrix: Any, weighted: bool, repeats: Repeats, nodes: Names | None = None
-) -> GraphData:
+def from_sparse(matrix: Any, weighted: bool, rules: Rules, nodes: Names | None = None) -> GraphData:
     """Build a graph from a SciPy sparse matrix or array of any format."""
+    if rules.bipartite:
+        return from_biadjacency(matrix, weighted, rules)
     _check_shape(matrix.shape)
     if matrix.format not in ("csr", "csc"):
         matrix = _to_csr(matrix)
@@ -51,9 +55,9 @@ def from_sparse(
         copy = type(matrix)((matrix.data[: len(columns)], columns, offsets), shape=matrix.shape)
         copy = _widened(copy).tocsr()
         copy.sum_duplicates()
-        return from_sparse(copy, weighted, repeats, nodes)
+        return from_sparse(copy, weighted, rules, nodes)
     return _from_rows(
-        offsets, columns, matrix.data[: len(columns)], sum(n_loops), weighted, repeats, nodes
+        offsets, columns, matrix.data[: len(columns)], sum(n_loops), weighted, rules, nodes
     )
 
 
@@ -63,7 +67,7 @@ def _from_rows(
     data: NDArray[Any],
     n_loops: int,
     weighted: bool,
-    repeats: Repeats,
+    rules: Rules,
     nodes: Names | None,
 ) -> GraphData:
     """Build a graph from ascending rows. It may keep ``offsets`` and ``columns``."""
@@ -78,26 +82,70 @@ def _from_rows(
             kept = data != 0
             n_loops = int(np.count_nonzero((rows() == columns) & kept))
             offsets = np.append(0, kept.cumsum())[offsets]
-            return _from_rows(offsets, columns[kept], data[kept], n_loops, weighted, repeats, nodes)
+            return _from_rows(offsets, columns[kept], data[kept], n_loops, weighted, rules, nodes)
         if weighted or (data != data).any():  # NaN says neither that there is an edge nor that not
-            weights = check_weights(data, lambda i: name_edge(nodes, rows()[i], columns[i]))
+            weights = check_weights(
+                data, lambda i: name_edge(nodes, rows()[i], columns[i]), rules.signed
+            )
 
     averaged = None if weights is None else weights.copy()
     check = partial(symmetrize, offsets, columns, averaged, *_rounding(data.dtype, weights))
     symmetric = all(_by_rows(check, offsets, 0.6))  # later rows have more left of the diagonal
-    if not symmetric or repeats == "sum":
-        graph_data = build_graph_data(n_nodes, rows(), columns, weights, repeats, nodes)
-        return graph_data.with_info(symmetrized=not symmetric, n_repeats=0)
-    if not n_loops:
-        return GraphData(offsets, columns, averaged, None, nodes)
+    if not symmetric or rules.repeats == "sum":
+        graph_data = rules.build(n_nodes, rows(), columns, weights, nodes)
+        return graph_data.with_info(symmetrized=not (symmetric or rules.directed), n_repeats=0)
 
-    kept = rows() != columns
-    looped = columns[~kept]
-    loops = np.zeros(n_nodes)
-    loops[looped] = 1 if averaged is None else averaged[~kept]
-    offsets[1:] -= np.cumsum(loops > 0)
-    return GraphData(
-        offsets, columns[kept], None if averaged is None else averaged[kept], loops, nodes
+    graph_data = GraphData(offsets, columns, averaged, None, nodes)
+    if rules.directed:
+        out_weights = np.ones(len(columns)) if weights is None else weights.copy()
+        graph_data = graph_data._replace(out_weights=out_weights)
+    if n_loops:
+        graph_data = _take_out_loops(graph_data)
+    return graph_data.without_zeros() if rules.signed else graph_data
+
+
+def _take_out_loops(data: GraphData) -> GraphData:
+    """Move the diagonal from the rows to ``loops``."""
+    is_loop = data.arc_sources() == data.neighbors
+    loops = np.zeros(data.n_nodes)
+    loops[data.neighbors[is_loop]] = 1 if data.weights is None else data.weights[is_loop]
+    return data.keep_arcs(~is_loop)._replace(loops=loops)
+
+
+def from_biadjacency(
+    matrix: Any, weighted: bool, rules: Rules, ids: tuple[Names, Names] | None = None
+) -> GraphData:
+    """Build a bipartite graph from a matrix, dense or sparse, whose rows are one side."""
+    if matrix.ndim != 2:
+        raise ValueError(f"a matrix has rows and columns, but this has the shape {matrix.shape}")
+    _check_real(matrix)
+    n_rows, n_columns = matrix.shape
+    check_node_count(n_rows + n_columns)
+    rows, columns, data = _entries(matrix)
+    nodes, sides = name_by_side(*(ids or (np.arange(n_rows), np.arange(n_columns))))
+    source, target = rows.astype(np.int32), (columns + n_rows).astype(np.int32)
+    weights = None
+    if weighted or (data != data).any():
+        weights = check_weights(
+            data, lambda i: name_edge(nodes, source[i], target[i]), rules.signed
+        )
+    return rules.build(len(nodes), source, target, weights, nodes)._replace(sides=sides)
+
+
+def _entries(matrix: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
+    """Return the row, the column and the value of each entry other than 0."""
+    if isinstance(matrix, np.ndarray):
+        rows, columns = matrix.nonzero()
+        return rows, columns, matrix[rows, columns]
+    if matrix.format in ("csr", "csc"):
+        _check_offsets(matrix, matrix.shape[0 if matrix.format == "csr" else 1])
+    matrix = _to_csr(matrix)
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return (
+        np.repeat(np.arange(matrix.shape[0]), np.diff(matrix.indptr)),
+        matrix.indices,
+        matrix.data,
     )
 
 
@@ -120,7 +168,12 @@ def _rounding(dtype: np.dtype[Any], weights: Reals | None) -> tuple[float, float
     if weights is None or dtype.kind != "f":
         return 0.0, 0.0
     epsilon = max(float(np.finfo(dtype).eps), 2.0**-52)
-    return epsilon**0.75, 2 * epsilon * float(weights.max())
+    return epsilon**0.75, 2 * epsilon * float(max(weights.max(), -weights.min()))
+
+
+def _check_real(matrix: Any) -> None:
+    if matrix.dtype.kind not in "biuf":
+        raise ValueError(f"an adjacency matrix must hold real numbers, not {matrix.dtype}")
 
 
 def _check_shape(shape: tuple[int, ...]) -> None:
@@ -131,7 +184,7 @@ def _check_shape(shape: tuple[int, ...]) -> None:
         elif len(shape) == 2 and shape[0] in (2, 3):
             message += "; if its columns are edges, use Graph.from_edges(*array)"
         if len(shape) == 2:
-            message += ". Two kinds of node need bipartite=True, which is not supported yet"
+            message += f". {IF_RECTANGULAR}"
         raise ValueError(message)
     check_node_count(shape[0])
 
@@ -156,7 +209,7 @@ def _to_csr(matrix: Any) -> Any:
         raise ValueError("malformed matrix: its rows and its data differ in length")
     try:
         copy = matrix.copy()  # the constructors check coordinates
-        if copy.format == "bsr":
+        if copy.format in ("bsr", "csr", "csc"):
             copy.check_format()
     except ValueError as error:
         raise ValueError(f"malformed matrix: {error}") from None

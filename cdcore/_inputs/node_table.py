@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from cdcore._core.building import build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.attributes import NodeAttributes
 from cdcore._inputs.names import as_names, is_missing, locate, sort_names
+from cdcore._inputs.sides import has_side, sides_in_names
 from cdcore._inputs.spelling import check_types
 from cdcore._inputs.tables.column import plain
 from cdcore._utils.types import Names
@@ -23,7 +23,7 @@ def with_node_attributes(data: GraphData, table: Any, *, may_add_nodes: bool) ->
     """Attach a frame or dict of attributes. A list of edges gains the nodes that have no edge."""
     if table is None:
         return data
-    nodes = np.arange(len(data.offsets) - 1) if data.nodes is None else data.nodes
+    nodes = np.arange(data.n_nodes) if data.nodes is None else data.nodes
     known = set(nodes.tolist())
     if isinstance(table, Mapping):
         listed, attributes = _from_dict(table, known)
@@ -127,12 +127,21 @@ def _spread(values: Names, positions: Names, n_nodes: int) -> Names:
 
 def _with_isolated(data: GraphData, nodes: Names, added: Names) -> GraphData:
     """Return the graph with more nodes, all in sorted order."""
+    if data.sides is not None and not all(map(has_side, added.tolist())):
+        raise ValueError("in a bipartite table, node_attributes must name (0, id) or (1, id)")
     names, (positions, _) = sort_names([nodes, added])
-    source = np.repeat(positions, np.diff(data.offsets))
-    target = positions[data.neighbors]
-    graph_data = build_graph_data(len(names), source, target, data.weights, "auto", names)
+    source, target = positions[data.arc_sources()], positions[data.neighbors]
+    order = (source.astype(np.int64) << 32 | target).argsort(kind="stable")
     loops = None
     if data.loops is not None:
         loops = np.zeros(len(names))
         loops[positions] = data.loops
-    return graph_data._replace(loops=loops, info=data.info)
+    return data._replace(
+        offsets=np.append(0, np.bincount(source, minlength=len(names)).cumsum()),
+        neighbors=target[order],
+        weights=None if data.weights is None else data.weights[order],
+        loops=loops,
+        nodes=names,
+        out_weights=None if data.out_weights is None else data.out_weights[order],
+        sides=None if data.sides is None else sides_in_names(names),
+    )

@@ -27,4 +27,6 @@ def fill_arcs(
     neighbors: Positions,
     weights: Reals | None,
     one_way: bool,
+    out_weights: Reals | None,
 ) -> None: ...
+def reverse_values(offsets: Integers, neighbors: Positions, values: Reals) -> Reals: ...

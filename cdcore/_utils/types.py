@@ -15,6 +15,9 @@ type Flags = NDArray[np.bool_]
 type Marks = NDArray[np.uint8]
 """Flags as the kernels take them."""
 
+type Sides = NDArray[np.int8]
+"""For each node of a bipartite graph, 0 or 1."""
+
 type Range = tuple[int, int]
 """The first of some consecutive positions, and the one after the last."""
 

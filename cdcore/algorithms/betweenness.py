@@ -74,7 +74,7 @@ def edge_betweenness(
     >>> edge_betweenness([(0, 1), (0, 2), (1, 2), (2, 3)], lengths=[1, 5, 1, 1])
     array([3., 0., 4., 3.])
     """
-    graph = as_graph(graph, threads)
+    graph = Graph(as_graph(graph, threads), directed=False)
     seed = check_seed(seed)
     edge_lengths = None if lengths is None else _check_lengths(graph, lengths)
     is_source, sampled_share = _sample_sources(graph, samples, seed)

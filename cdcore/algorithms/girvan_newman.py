@@ -72,7 +72,7 @@ def girvan_newman(
     >>> found.dendrogram.cut(3).communities
     [{3, 4, 5}, {1, 2}, {0}]
     """
-    graph = as_graph(graph, threads)
+    graph = Graph(as_graph(graph, threads), directed=False)
     if k is not None:
         k = check_k(k, graph.n_nodes)
     with Runner(threads, progress) as runner:

@@ -11,6 +11,7 @@ import numpy as np
 from fsspec.utils import read_block
 
 from cdcore._inputs.edges import Records
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice
 from cdcore.distributed._listing import File
 from cdcore.distributed._sharded import ranges_of
@@ -79,7 +80,7 @@ def split_file(file: File, options: Options, *, chooses_columns: bool) -> list[P
         # Gzip, text such as UTF-16, and lines that end in CR alone are read from the start.
         if size <= TEXT_BATCH or is_zipped or b"\0" in head or b"\n" not in head:
             return [Part(file, layout)]
-        read_rows(table, layout)  # only to learn the decimal mark
+        read_rows(table, layout, signed=False)  # only to learn the decimal mark
     layout = layout._replace(syntax=layout.syntax._replace(decimal=table.decimal or "."))
     n_batches = ceil(size / TEXT_BATCH)
     step = ceil(size / n_batches)
@@ -93,11 +94,11 @@ def read_batch(part: Part, options: Options) -> Records | None:
         if extent is None:
             data = unzipped(Path(file.path), stream.read())
             if isinstance(layout, ParquetLayout):
-                return ParquetTable(data).edges(layout.choice)
+                return ParquetTable(data).edges(layout.choice, Rules())
             text = decode(data, options.encoding)
             return read_part(text, layout, options.weight, is_first=True)
         if isinstance(layout, ParquetLayout):
-            return ParquetTable(stream, extent).edges(layout.choice)
+            return ParquetTable(stream, extent).edges(layout.choice, Rules())
         try:
             text = decode(read_block(stream, extent.start, len(extent), b"\n"), options.encoding)
             return read_part(text, layout, options.weight, is_first=not extent.start)

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cdcore._core.building import build_graph_data, check_sums
+from cdcore._core.building import Repeats, build_graph_data, check_sums
 from cdcore._core.scaling import rescale, weight_range
-from cdcore._inputs.checks import Repeats, check_node_count
+from cdcore._inputs.checks import check_node_count
 from cdcore._inputs.edges import Records
 from cdcore._inputs.names import as_names, locate, sort_names
 from cdcore._inputs.spelling import check_spellings, check_types

@@ -13,6 +13,7 @@ from dask.task_spec import TaskRef
 from cdcore._inputs.edges import Records
 from cdcore._inputs.frames import FrameTable, with_index_as_columns
 from cdcore._inputs.names import as_names
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice, choose_columns, has_usual_name
 from cdcore._inputs.tables.column import MAX_SAMPLE, plain
 from cdcore._utils.runner import Runner
@@ -220,7 +221,7 @@ def _head(table: Any, n_rows: int) -> Any:
 
 def _read_partition(table: Any, origin: str, choice: Choice) -> Records:
     with naming_errors(origin):
-        return FrameTable(table.columns, lambda: table).records(choice, is_whole=False)
+        return FrameTable(table.columns, lambda: table).records(choice, Rules(), is_whole=False)
 
 
 def _describe(records: Records | None) -> tuple[int, bool, bool, int] | None:

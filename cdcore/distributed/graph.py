@@ -8,13 +8,14 @@ from typing import NoReturn, Self, cast
 import numpy as np
 from distributed import Client
 
+from cdcore._core.backend import Backend
 from cdcore._core.building import Repeats
 from cdcore._core.scaling import rescale
 from cdcore._inputs import is_instance
-from cdcore._inputs.checks import check_repeats
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import ColumnKey
 from cdcore._utils.runner import Runner
-from cdcore._utils.types import DataFrame, Names, frozen
+from cdcore._utils.types import DataFrame, Names, Reals, frozen
 from cdcore.distributed._backend import ShardedBackend
 from cdcore.distributed._cluster import Cluster, local_client
 from cdcore.distributed._listing import Paths, list_files
@@ -83,6 +84,23 @@ class ClusterGraph(BaseGraph):
     def is_weighted(self) -> bool:
         """Whether any edge has a weight other than 1."""
         return self._weight_range not in ((1, 1), (math.inf, 0))
+
+    @property
+    def is_directed(self) -> bool:
+        """Whether the edges are arcs, each from one node to another."""
+        return False
+
+    @property
+    def degrees(self) -> Reals:
+        """The summed weight of each node's edges, in and out. A self-loop counts twice."""
+        high = self._weight_range[1] or 1.0
+        return self._csr.degrees / self._to_internal_scale(high) * high
+
+    def _directed_degrees(self) -> NoReturn:
+        raise ValueError("this graph is not directed")
+
+    def _directed_backend(self, backend: Backend) -> NoReturn:
+        raise ValueError("this graph is not directed")
 
     def close(self) -> None:
         """Free the edges, and stop the cluster if `read` started it."""
@@ -172,11 +190,11 @@ def read(
     ...     coarse = cdcore.distributed.leiden(graph)
     ...     fine = cdcore.distributed.leiden(graph, resolution=5)
     """
-    check_repeats(repeats)
+    rules = Rules(repeats, directed=False).checked()
     layout = Layout(header, separator, decimal, comments)
     check_layout(layout)
     weight = None if weight is None else str(weight)
-    options = Options(weight, repeats, encoding, layout, source, target, None)
+    options = Options(weight, rules, encoding, layout, source, target, None)
     files = (
         None
         if is_instance(edges, "dask.dataframe", "DataFrame")

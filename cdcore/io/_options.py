@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from cdcore._core.building import Repeats
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import ColumnKey, Selection
 from cdcore.io._text.layout import Layout
 
@@ -15,7 +15,7 @@ class Options(NamedTuple):
     """The options of `read`."""
 
     weight: str | None
-    repeats: Repeats
+    rules: Rules
     encoding: str
     layout: Layout
     source: ColumnKey | None

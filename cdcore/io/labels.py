@@ -93,7 +93,7 @@ def read_labels(
     ...     read_labels(path, [("ann", "bob")]).tolist()
     ['blue', 'red']
     """
-    nodes = as_any_graph(graph).nodes
+    nodes = as_any_graph(graph, signed=True).nodes
     labels, rows = _read(Path(path), nodes, encoding, Layout(header, separator, None, comments))
     if rows.min(initial=0) < 0:
         missing = count(int(np.count_nonzero(rows < 0)), "node")

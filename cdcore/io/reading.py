@@ -7,8 +7,8 @@ from typing import Any
 
 from cdcore._core.building import Repeats
 from cdcore._core.graph_data import GraphData
-from cdcore._inputs.checks import check_repeats
 from cdcore._inputs.node_table import with_node_attributes
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import ColumnKey
 from cdcore._utils.runner import with_threads
 from cdcore.graph import Graph
@@ -102,10 +102,10 @@ def read(
     ...     read(path, source="caller", target="callee", weight="minutes")
     <Graph: 3 nodes, 2 edges, weighted by 'minutes'>
     """
-    check_repeats(repeats)
+    rules = Rules(repeats, directed=False).checked()
     path, layout = Path(path), Layout(header, separator, decimal, comments)
     weight = None if weight is None else str(weight)
-    options = Options(weight, repeats, encoding, layout, source, target, variable)
+    options = Options(weight, rules, encoding, layout, source, target, variable)
     with naming_errors(path):
         if format is not None and format not in FORMATS:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")

@@ -56,7 +56,7 @@ def write(path: str | os.PathLike[str], graph: AnyGraphLike, labels: LabelsLike)
     ...     print(path.read_text(), end="")
     {"communities": [["a", "b"], ["c", "d"]]}
     """
-    path, graph = Path(path), as_any_graph(graph)
+    path, graph = Path(path), as_any_graph(graph, signed=True)
     suffix = check_suffix(path)
     if isinstance(labels, Partition) and labels.nodes is graph.nodes:
         found = labels
@@ -77,7 +77,7 @@ def write(path: str | os.PathLike[str], graph: AnyGraphLike, labels: LabelsLike)
     elif suffix == ".json":
         save(path, f"{json.dumps({'communities': list_communities(found)})}\n".encode())
     else:
-        graph = as_graph(graph)
+        graph = as_graph(graph, signed=True)
         weights = graph.edge_weights().tolist() if graph.is_weighted else repeat(None)
         sources, targets = graph.edges().T.tolist()
         edges = zip(sources, targets, weights, strict=False)

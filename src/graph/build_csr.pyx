@@ -6,7 +6,7 @@ diagonal gives rows that are sorted and exactly symmetric. It all takes O(n + m)
 
 Each function works on one part of its input, with its own `counts` for each row. Between counting
 and scattering, `counts_to_cursors` turns those into each part's write `cursors`. The number of
-parts does not change the result. Node positions must be in range, and weights positive.
+parts does not change the result. Node positions must be in range, and weights not 0.
 
 A triangle is (offsets, ends, weights or None). An end is twice the other node, plus 1 if the record
 ran from high to low. `cdcore._core.upper_triangle` drives these functions.
@@ -178,22 +178,23 @@ def count_pairs(triangle, node_t first, node_t last, arc_t[::1] counts):
                     i += 1
                     continue
                 i = sum_duplicates(&rows, i, stop, sums)
-                n_two_way += (sums[0] > 0) & (sums[1] > 0)
-                n_balanced += fabs(sums[0] - sums[1]) <= 1e-12 * min(sums[0], sums[1])
+                n_two_way += (sums[0] != 0) & (sums[1] != 0)
+                n_balanced += fabs(sums[0] - sums[1]) <= 1e-12 * fabs(min(sums[0], sums[1]))
             counts[low] += n_pairs - before
     return n_pairs, n_two_way, n_balanced
 
 
 def fill_arcs(
     triangle, node_t first, node_t last, arc_t[::1] cursors, node_t[::1] neighbors,
-    double[::1] weights, bint one_way,
+    double[::1] weights, bint one_way, double[::1] out_weights,
 ):
     """Fill in the arcs that `count_pairs` counted, and their weights unless those are None.
 
     A pair weighs the sum of its records; with `one_way`, of those that run from low to high.
+    `out_weights`, unless None, gets the sum of the records in each arc's own direction.
     """
     cdef Triangle rows = triangle_of(triangle)
-    cdef bint keep_weights = weights is not None
+    cdef bint keep_weights = weights is not None, is_directed = out_weights is not None
     cdef arc_t i, stop, arc, reverse
     cdef int64_t work_done = 0
     cdef node_t low, high
@@ -211,4 +212,26 @@ def fill_arcs(
                 neighbors[arc], neighbors[reverse] = high, low
                 if keep_weights:
                     weights[arc] = weights[reverse] = sums[0] + (0 if one_way else sums[1])
+                if is_directed:
+                    out_weights[arc], out_weights[reverse] = sums[0], sums[1]
                 arc += 1
+
+
+def reverse_values(
+    const arc_t[::1] offsets, const node_t[::1] neighbors, const double[::1] values
+):
+    """Return the value of each arc's reverse, in rows that are sorted and symmetric."""
+    result = np.empty(neighbors.shape[0])
+    cdef double[::1] of_reverse = result
+    cdef arc_t[::1] cursors = np.array(offsets)
+    cdef arc_t arc, last = neighbors.shape[0] - 1
+    cdef int64_t work_done = 0
+    with nogil:
+        # Rows are walked in order, so the arcs that enter a node are met in the order of its row.
+        for arc in range(last + 1):
+            prefetch(&cursors[neighbors[min(arc + 2 * LOOKAHEAD, last)]])
+            prefetch(&values[cursors[neighbors[min(arc + LOOKAHEAD, last)]]])
+            of_reverse[arc] = values[cursors[neighbors[arc]]]
+            cursors[neighbors[arc]] += 1
+            poll_interrupt(&work_done, 1)
+    return result

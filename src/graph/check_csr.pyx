@@ -83,7 +83,7 @@ def symmetrize(
                 symmetric &= columns[reverse] == row
                 if weighted and values[arc] != values[reverse]:
                     gap = values[reverse] - values[arc]
-                    symmetric &= fabs(gap) <= relative * values[arc] + absolute
+                    symmetric &= fabs(gap) <= relative * fabs(values[arc]) + absolute
                     values[arc] = values[reverse] = values[arc] + gap / 2
             poll_interrupt(&work_done, 1 + offsets[row + 1] - offsets[row])
     return symmetric

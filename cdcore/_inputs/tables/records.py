@@ -7,6 +7,7 @@ import numpy as np
 
 from cdcore._inputs.edges import Records, number_records
 from cdcore._inputs.names import MissingNameError, is_missing
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.spelling import check_padding, check_spellings
 from cdcore._inputs.tables.choice import Choice
 from cdcore._utils.types import Flags, Names
@@ -19,6 +20,7 @@ def number_rows(
     *,
     header: Sequence[str],
     choice: Choice,
+    rules: Rules,
     is_whole: bool,
 ) -> Records:
     """Check the rows of a data frame or a Parquet file; unless ``is_whole``, of a part of one.
@@ -26,21 +28,21 @@ def number_rows(
     Where names identify the two ends, a row with only a source is a node, as in Gephi.
     """
     try:
-        records = number_records(*_as_one_type(source, target), None, refuse_empty=True)
+        records = number_records(*_as_one_type(source, target), None, rules, refuse_empty=True)
     except MissingNameError:
         is_lone = _flag_gaps(target)
         if not (choice.ends_are_named and _are_nodes(source, target, weights, is_lone, is_whole)):
             raise
         ends = _as_one_type(source[~is_lone], target[~is_lone])
         weights = None if weights is None else weights[~is_lone]
-        records = number_records(*ends, None, isolated=source[is_lone], refuse_empty=True)
+        records = number_records(*ends, None, rules, isolated=source[is_lone], refuse_empty=True)
     if records.names.dtype == object:
         is_header = _flag_repeated_header(records, header[choice.source], header[choice.target])
         if is_header is not None:
             records = _drop_rows_and_their_nodes(records, is_header)
             weights = None if weights is None else weights[~is_header]
         check_node_names(records.names, source, target)
-    return records.with_weights(weights)
+    return records.with_weights(weights, rules.signed)
 
 
 def check_node_names(names: Names, source: Any, target: Any) -> None:

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from cdcore._core.building import Repeats, build_graph_data
 from cdcore._core.graph_data import GraphData
+from cdcore._inputs.rules import Rules
 from cdcore._utils.types import Names, Positions, Reals
 
 
 def from_arcs(
-    nodes: Names, source: Positions, target: Positions, weights: Reals | None, repeats: Repeats
+    nodes: Names, source: Positions, target: Positions, weights: Reals | None, rules: Rules
 ) -> GraphData:
     """Build a graph in which parallel arcs add up, and a matrix of ones is unweighted.
 
@@ -20,7 +20,7 @@ def from_arcs(
         weights = None
     if weights is None and _has_parallel_arcs(len(nodes), source, target):
         weights = np.ones(len(source))
-    return build_graph_data(len(nodes), source, target, weights, repeats, nodes)
+    return rules.build(len(nodes), source, target, weights, nodes)
 
 
 def _has_parallel_arcs(n_nodes: int, source: Positions, target: Positions) -> bool:

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdcore._core.building import build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.attributes import NodeAttributes
 from cdcore._inputs.checks import check_weight_name, check_weights, name_edge
@@ -77,16 +76,17 @@ def from_elements(
         weights = check_weights(
             [text or 1 for text in edges.weights],
             lambda i: f"line {line_of('edge', i)}: {name_edge(names, source[i], target[i])}",
+            options.rules.signed,
         )
     elif edges.sources:
         check_weight_name(options.weight)
 
     if edges.directed and (edges.multigraph or weights is not None):
-        graph_data = from_arcs(names, source, target, weights, options.repeats)
+        graph_data = from_arcs(names, source, target, weights, options.rules)
     elif edges.multigraph:
-        graph_data = from_parallel_edges(names, source, target, weights, False, options.repeats)
+        graph_data = from_parallel_edges(names, source, target, weights, False, options.rules)
     else:
-        graph_data = build_graph_data(len(names), source, target, weights, options.repeats, names)
+        graph_data = options.rules.build(len(names), source, target, weights, names)
     graph_data = graph_data._replace(attributes=nodes.attributes)
     graph_data = with_edge_attributes(graph_data, edges.weight_key, edges.keys)
     return graph_data.with_info(symmetrized=edges.directed)

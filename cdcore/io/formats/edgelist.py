@@ -52,9 +52,9 @@ class EdgeListLayout(NamedTuple):
 def parse_edge_list(text: str, options: Options) -> GraphData:
     """Return the graph in the text of an edge list."""
     table, layout = infer_layout(text, options)
-    records = read_rows(table, layout)
+    records = read_rows(table, layout, options.rules.signed)
     del table  # which frees its memory
-    graph_data = records.build(options.repeats)
+    graph_data = records.build(options.rules)
     return graph_data.with_info(**layout.describe(options.weight)) if layout.width else graph_data
 
 
@@ -93,10 +93,10 @@ def read_part(text: str, layout: EdgeListLayout, weight: object, *, is_first: bo
     table = Table(text, layout.syntax)
     set_header(table, layout.header if is_first else layout.header._replace(last_line=0))
     table.check_comments()
-    return read_rows(table, layout)
+    return read_rows(table, layout, signed=False)
 
 
-def read_rows(table: Table, layout: EdgeListLayout) -> Records:
+def read_rows(table: Table, layout: EdgeListLayout, signed: bool) -> Records:
     """Return the edges in a table, as they are listed."""
     source, target, weight, ends_are_named = layout.choice
     lone_fields = np.empty(0, np.int64)
@@ -113,6 +113,7 @@ def read_rows(table: Table, layout: EdgeListLayout) -> Records:
         check_weights(
             weights,
             lambda i: f"line {table.lines[i]}: edge {table.row(i)[source], table.row(i)[target]}",
+            signed,
         )
     fields = np.concatenate((table.starts + source, table.starts + target, lone_fields))
     names, positions = table.number_nodes(fields)

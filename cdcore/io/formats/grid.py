@@ -148,7 +148,7 @@ def _entries(table: Table, nodes: Names, first: int, names: Names, options: Opti
             matrix = _irregular_entries(table, nodes, first, options.weight is not None)
             break
         matrix[node, :width] = values
-    return from_dense(matrix, options.weight is not None, options.repeats, names)
+    return from_dense(matrix, options.weight is not None, options.rules, names)
 
 
 def _irregular_entries(table: Table, nodes: Names, first: int, weighted: bool) -> Reals:
@@ -161,6 +161,6 @@ def _irregular_entries(table: Table, nodes: Names, first: int, weighted: bool) -
     matrix = np.zeros((len(table), len(table)))
     values = table.numbers(fields)
     if weighted:
-        check_weights(values, lambda i: f"line {table.lines[rows[i]]}: an edge")
+        check_weights(values, lambda i: f"line {table.lines[rows[i]]}: an edge", False)
     matrix[nodes[rows], fields - table.starts[rows] - first] = values
     return matrix

@@ -8,6 +8,7 @@ from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.edges import number_records
 from cdcore._inputs.libraries import with_edge_attributes
+from cdcore._inputs.rules import Rules
 from cdcore._utils.types import Positions, Reals
 from cdcore.io._options import Options
 from cdcore.io._text.rows import Rows
@@ -37,7 +38,7 @@ def parse_konect(text: str, options: Options) -> GraphData:
         _check_complete(text, rows, int(sizes[1]), int(sizes[2]))
     if structure == "bip":  # each side counts from 1
         target = -target
-    records = number_records(source, target, None)
+    records = number_records(source, target, None, Rules())
 
     is_weighted = options.weight is not None and kind != "unweighted"
     has_third = rows.widths > 2
@@ -52,15 +53,17 @@ def parse_konect(text: str, options: Options) -> GraphData:
             source=sources, target=targets, weights=counts if is_weighted else None
         )
     elif is_weighted:
-        thirds[has_third] = rows.weights(rows.starts[has_third] + 2)
+        thirds[has_third] = rows.weights(rows.starts[has_third] + 2, options.rules.signed)
         records = records._replace(weights=thirds)
 
     if kind in MULTIGRAPHS and structure == "sym":
-        graph_data = records.build("sum")  # "1 2" and "2 1" are parallel edges here
+        graph_data = records.build(
+            options.rules._replace(repeats="sum")
+        )  # "1 2" and "2 1" are parallel edges here
     elif kind in MULTIGRAPHS and not is_weighted:
-        graph_data = from_arcs(*records, options.repeats)
+        graph_data = from_arcs(*records[:4], options.rules)
     else:
-        graph_data = records.build(options.repeats)
+        graph_data = records.build(options.rules)
     weight = "weight" if is_weighted and has_third.any() else None
     columns = ("weight", "time")[: rows.widths.max(initial=2) - 2]
     return with_edge_attributes(graph_data, weight, columns).with_info(

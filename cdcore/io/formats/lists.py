@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from cdcore._core.building import build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.tables.column import NUMBER
@@ -72,7 +71,7 @@ def _parse(rows: Table, first_neighbor: int, options: Options) -> GraphData:
         _refuse_other_notations(rows, fields, names, positions)
     _check_comments(rows, first_neighbor, names)
     source, target = positions[row_of_neighbor], positions[len(rows) :]
-    return build_graph_data(len(names), source, target, None, options.repeats, names)
+    return options.rules.build(len(names), source, target, None, names)
 
 
 def _check_comments(rows: Table, first_neighbor: int, names: Names) -> None:

@@ -117,4 +117,4 @@ def _from_matrix(matrix: Any, options: Options, first_name: int) -> GraphData:
     check_declared(max(matrix.shape), matrix.data.size if is_sparse else matrix.size)
     names = np.arange(first_name, first_name + matrix.shape[0])
     build = from_sparse if is_sparse else from_dense
-    return build(matrix, options.weight is not None, options.repeats, names)
+    return build(matrix, options.weight is not None, options.rules, names)

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 
-from cdcore._core.building import build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.matrices import from_dense
@@ -82,9 +81,9 @@ def _from_coordinates(
     if values is not None and options.weight is None:  # a stored zero is still no edge
         source, target, values = source[values != 0], target[values != 0], None
     if symmetry == "general" and values is not None:
-        graph_data = from_arcs(names, source, target, values, options.repeats)
+        graph_data = from_arcs(names, source, target, values, options.rules)
     else:
-        graph_data = build_graph_data(n_nodes, source, target, values, options.repeats, names)
+        graph_data = options.rules.build(n_nodes, source, target, values, names)
     if symmetry == "general" and len(graph_data.neighbors) > np.count_nonzero(source != target):
         return graph_data.with_info(symmetrized=True)
     return graph_data
@@ -98,4 +97,4 @@ def _from_array(values: Reals, n_nodes: int, symmetry: str, options: Options) ->
         matrix = np.zeros((n_nodes, n_nodes))
         matrix[rows, columns] = matrix[columns, rows] = values
     names = np.arange(1, n_nodes + 1)
-    return from_dense(matrix, options.weight is not None, options.repeats, names)
+    return from_dense(matrix, options.weight is not None, options.rules, names)

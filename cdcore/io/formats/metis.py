@@ -42,7 +42,9 @@ def parse_metis(text: str, options: Options) -> GraphData:
     if stride == 2 and options.weight is not None:
         weights = rows.reals(fields[1::2].copy())
         check_weights(
-            weights, lambda i: f"line {rows.lines[source[i]]}: the edge to {target[i] + 1}"
+            weights,
+            lambda i: f"line {rows.lines[source[i]]}: the edge to {target[i] + 1}",
+            options.rules.signed,
         )
     _check_edge_count(n_edges, source, target, sizes_line)
     graph_data = build_graph_data(

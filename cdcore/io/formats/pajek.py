@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdcore._core.building import build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.libraries import with_edge_attributes
@@ -60,9 +59,9 @@ def parse_pajek(text: str, options: Options) -> GraphData:
     # Parallel lines with weights add up, and so they are counted where the weights are ignored.
     values = np.ones(len(source)) if ignores_weights else weights
     if values is not None and kinds.isdisjoint(("edges", "edgeslist")):
-        graph_data = from_arcs(names, source, target, values, options.repeats)
+        graph_data = from_arcs(names, source, target, values, options.rules)
     else:
-        graph_data = build_graph_data(n_nodes, source, target, values, options.repeats, names)
+        graph_data = options.rules.build(n_nodes, source, target, values, names)
     if not kinds.isdisjoint(("arcs", "arcslist")):
         graph_data = graph_data.with_info(symmetrized=True)
     graph_data = graph_data._replace(attributes=attributes)

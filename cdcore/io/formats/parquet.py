@@ -8,6 +8,7 @@ import numpy as np
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.edges import Records
 from cdcore._inputs.names import MissingNameError, as_names
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice, Selection, choose_columns
 from cdcore._inputs.tables.column import Column, Values
 from cdcore._inputs.tables.records import number_rows
@@ -23,7 +24,11 @@ def parse_parquet(data: bytes, options: Options) -> GraphData:
     """Return the graph in a Parquet file. Only the columns that matter are read."""
     table = ParquetTable(data)
     choice = table.choose(options.selection)
-    return table.edges(choice).build(options.repeats).with_info(**choice.describe(table.header))
+    return (
+        table.edges(choice, options.rules)
+        .build(options.rules)
+        .with_info(**choice.describe(table.header))
+    )
 
 
 class ParquetTable:
@@ -61,7 +66,7 @@ class ParquetTable:
         ]
         return choose_columns(columns, selection)
 
-    def edges(self, choice: Choice) -> Records:
+    def edges(self, choice: Choice, rules: Rules) -> Records:
         """Return the edges in the chosen columns."""
         types = [self._fields[index].type for index in choice.used[:2]]
         is_integer, is_floating = self._arrow.types.is_integer, self._arrow.types.is_floating
@@ -73,7 +78,13 @@ class ParquetTable:
         is_whole = len(self._groups) == len(self.sizes)
         try:
             return number_rows(
-                source, target, *weights, header=self.header, choice=choice, is_whole=is_whole
+                source,
+                target,
+                *weights,
+                header=self.header,
+                choice=choice,
+                rules=rules,
+                is_whole=is_whole,
             )
         except ValueError as error:
             self._check_no_gaps(
