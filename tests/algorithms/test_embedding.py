@@ -105,6 +105,17 @@ def test_repeated_and_close_eigenvalues(method, solver, shape, k):
     check(cdcore.Graph(HARD[shape]()), k, method, solver=solver)
 
 
+@pytest.mark.parametrize("is_factorized", [True, False])
+def test_an_eigenvalue_that_fills_the_block_is_accurate_at_every_seed(monkeypatch, is_factorized):
+    """It equals the diagonal, where factors are unstable and LOBPCG's basis is nearly dependent."""
+    monkeypatch.setattr(solver, "lobpcg" if is_factorized else "solve_by_lanczos", None)
+    if not is_factorized:
+        monkeypatch.setattr(shift_invert, "find_pattern", lambda _: None)
+    graph = cdcore.Graph(HARD["bipartite"]())
+    for seed in range(8):
+        check(graph, 14, "spectral_modularity", seed=seed)
+
+
 def test_a_heavy_edge_does_not_loosen_the_tolerance_for_clustering():
     auto, eigsh = (
         cdcore.spectral_modularity(heavy_edges(), 12, solver=s) for s in ("auto", "eigsh")

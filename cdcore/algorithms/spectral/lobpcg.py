@@ -32,12 +32,16 @@ def lobpcg(subspace: Subspace) -> bool:
         errors.append(
             np.einsum("ij,ij->j", residuals[:, :n_wanted], preconditioned[:, :n_wanted]).max()
         )
+        # That holds for a Rayleigh quotient. From a nearly dependent basis, a Ritz value can differ
+        # from its vector's quotient by x' r, which the estimate would square.
+        drifts = np.einsum("ij,ij->j", residuals[:, :n_wanted], subspace.basis[:, :n_wanted])
+        are_quotients = np.abs(drifts).max() <= subspace.threshold
         del residuals  # a view would keep the array alive through the next factorization
         threshold = subspace.tolerance**2 * float(last_wanted)
         has_stalled = len(errors) > 2 and errors[-1] > errors[-3] / 2
         if has_stalled:  # accept an error at the level of rounding
             threshold = max(threshold, 1e-15 * norm)
-        if errors[-1] <= threshold or subspace.rayleigh_ritz():
+        if (errors[-1] <= threshold and are_quotients) or subspace.rayleigh_ritz():
             return True
     return False
 

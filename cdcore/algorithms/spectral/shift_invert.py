@@ -23,6 +23,7 @@ MAX_ITERATIONS = 100
 SOLVES_PER_ITERATION = 4
 MAX_CONVERGENCE_FACTOR = 0.7  # of one solve; above it, a closer shift is sought
 SHIFT_RATIO = 4  # by which a new shift must be closer, and by which a rejected one retreats
+MAX_ERROR_SHARE = 0.05  # of a solve, in the residual that counts as converged
 TYPICAL_FACTORIZATIONS = 3
 TYPICAL_SOLVES = 30
 SIMD_GAIN = 4  # how much faster a multiplication is in a panel than in a factorization
@@ -99,6 +100,20 @@ def _update_shift(
             if is_fast or value - current.shift < SHIFT_RATIO * distance:
                 return current
         candidate = ShiftedInverse(subspace.operator, pattern, value - distance)
-        if candidate.n_below <= n_locked:
+        if candidate.n_below <= n_locked and (
+            distance > subspace.bounds.norm or _is_accurate(candidate, subspace, n_locked)
+        ):
             return candidate
         distance *= SHIFT_RATIO
+
+
+def _is_accurate(inverse: ShiftedInverse, subspace: Subspace, column: int) -> bool:
+    """Tell whether the backward error of a solve is well below the residual to be reached.
+
+    The factorization does not pivot, so it is unstable at a shift next to the diagonal entries.
+    """
+    vector = subspace.basis[:, column]
+    solution = inverse.matvec(vector)
+    error = subspace.operator.matvec(solution) - inverse.shift * solution - vector
+    backward_error = np.linalg.norm(error) / np.linalg.norm(solution)
+    return bool(backward_error <= MAX_ERROR_SHARE * subspace.threshold)
