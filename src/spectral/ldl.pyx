@@ -1,6 +1,9 @@
 """Left-looking sparse L D L' factorization of diag(diagonal) - A, for an adjacency matrix A.
 
 The matrix may be indefinite. There is no pivoting, so that one pattern serves every diagonal.
+
+A supernode is a run of columns with the same rows below it. Its updates to a later column are added
+up densely and scattered once (the "sup-col" method of Ng and Peyton 1993).
 """
 
 from libc.float cimport DBL_EPSILON
@@ -9,6 +12,7 @@ from libc.stdint cimport int64_t
 
 from csr cimport Csr, arc_t, node_t, csr_of, weight_of
 from runtime cimport poll_interrupt
+from simd cimport WIDTH, doubles, vectorised
 
 import numpy as np
 
@@ -23,12 +27,15 @@ def factorize(graph, pattern, const double[::1] diagonal):
     cdef const arc_t[::1] offsets = pattern.offsets
     cdef double[::1] multipliers = np.empty(rows.shape[0])
     cdef double[::1] pivots = np.empty(csr.n_nodes), column = np.zeros(csr.n_nodes)
-    # Each finished column waits in the list of the next node that it updates, at its `cursor`.
+    cdef double[::1] update = np.zeros(csr.n_nodes)
+    cdef node_t[::1] widths = np.zeros(csr.n_nodes, np.int32)  # of each supernode, so far
+    # A supernode goes by its first column. That waits in the list of the next node that it updates,
+    # at its `cursor`.
     cdef node_t[::1] first = np.full(csr.n_nodes, END_OF_LIST, np.int32), next = first.copy()
     cdef arc_t[::1] cursor = np.array(offsets)
-    cdef double min_pivot = DBL_EPSILON * np.abs(diagonal).max(), pivot, factor
-    cdef node_t step, node, earlier
-    cdef arc_t arc, entry
+    cdef double min_pivot = DBL_EPSILON * np.abs(diagonal).max(), pivot
+    cdef node_t step, node, earlier, member, supernode = 0
+    cdef arc_t arc, entry, length
     cdef int64_t work_done = 0
     with nogil:
         for step in range(csr.n_nodes):
@@ -41,10 +48,14 @@ def factorize(graph, pattern, const double[::1] diagonal):
             while first[node] != END_OF_LIST:
                 earlier = first[node]
                 first[node] = next[earlier]
-                factor = multipliers[cursor[earlier]] * pivots[earlier]
-                for entry in range(cursor[earlier], offsets[earlier + 1]):
-                    column[rows[entry]] += factor * multipliers[entry]
-                poll_interrupt(&work_done, offsets[earlier + 1] - cursor[earlier])
+                length = offsets[earlier + 1] - cursor[earlier]
+                for member in range(earlier, earlier + widths[earlier]):
+                    entry = offsets[member + 1] - length
+                    add_column(&update[0], pivots[member], &multipliers[entry], length)
+                for entry in range(length):
+                    column[rows[cursor[earlier] + entry]] += update[entry]
+                    update[entry] = 0
+                poll_interrupt(&work_done, length * widths[earlier])
                 cursor[earlier] += 1
                 if cursor[earlier] < offsets[earlier + 1]:
                     push(&first[rows[cursor[earlier]]], &next[0], earlier)
@@ -54,9 +65,26 @@ def factorize(graph, pattern, const double[::1] diagonal):
             for entry in range(offsets[step], offsets[step + 1]):
                 multipliers[entry] = column[rows[entry]] / pivot
                 column[rows[entry]] = 0
-            if offsets[step] < offsets[step + 1]:
-                push(&first[rows[offsets[step]]], &next[0], step)
+            length = offsets[step + 1] - offsets[step]
+            if not (step and offsets[step] - offsets[step - 1] == length + 1
+                    and rows[offsets[step - 1]] == node):
+                supernode = step
+                if length:
+                    push(&first[rows[offsets[step]]], &next[0], step)
+            widths[supernode] += 1
     return np.asarray(multipliers), 1 / np.asarray(pivots)
+
+
+cdef vectorised add_column(
+    double* update, double pivot, const double* multipliers, arc_t length
+) noexcept nogil:
+    """Add a column's update to the column of its first row."""
+    cdef double factor = multipliers[0] * pivot
+    cdef arc_t i, n_registers = length // WIDTH
+    for i in range(n_registers):
+        (<doubles*> update)[i] += factor * (<const doubles*> multipliers)[i]
+    for i in range(n_registers * WIDTH, length):
+        update[i] += factor * multipliers[i]
 
 
 cdef inline void push(node_t* first, node_t* next, node_t step) noexcept nogil:

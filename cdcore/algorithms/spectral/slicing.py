@@ -5,6 +5,9 @@ Lanczos on the inverse at its middle then runs until it has found that many. The
 the number of eigenvalues, where that of one wide block is quadratic.
 """
 
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -20,6 +23,7 @@ from cdcore.algorithms.spectral.solver import Eigensolver
 
 TARGET_SLICE_SIZE = 48  # eigenvalues
 MAX_SLICE_SIZE = 72
+MAX_SLICES_AT_ONCE = 4  # each holds its own factors and Krylov basis
 MAX_WIDTH_GROWTH = 4  # from one slice to the next
 VECTORS_PER_EIGENVALUE = 3  # in a Krylov basis, beside the extra ones
 EXTRA_VECTORS = 80
@@ -31,6 +35,9 @@ class Boundary(NamedTuple):
 
     shift: float
     n_below: int
+
+
+type Slice = tuple[Boundary, Boundary]
 
 
 class SpectrumSlicer:
@@ -51,23 +58,48 @@ class SpectrumSlicer:
 
     def lowest_eigenvalues(self, n_wanted: int, estimates: Reals) -> Reals:
         """Return the lowest eigenvalues. Estimates of the first few place the first slices."""
+        slices = list(pairwise(self._boundaries(n_wanted, estimates)))
+        runner = self.solver.runner
+        # Each slice has its own random numbers, so that it does not matter which thread solves it.
+        tasks = list(zip(slices, self.solver.random.spawn(len(slices)), strict=True))
+
+        def solve(operator: MatrixOperator, task: tuple[Slice, np.random.Generator]) -> list[float]:
+            (lower, upper), random = task
+            solver = replace(self.solver, random=random)
+            return _SliceSolver(operator, self.pattern, solver, self.min_width).between(
+                lower, upper, n_wanted
+            )
+
+        make_operator = partial(MatrixOperator, self.operator.matrix, PANEL_WIDTH, runner)
+        operators = runner.workers(make_operator, min(len(tasks), MAX_SLICES_AT_ONCE))
+        return np.concatenate(runner.map(solve, operators, tasks, "eigenvalues"))[:n_wanted]
+
+    def _boundaries(self, n_wanted: int, estimates: Reals) -> list[Boundary]:
+        """Cut the spectrum into slices, up to the eigenvalues wanted."""
         lower = Boundary(float(estimates[0]) - self.solver.tolerance * self.norm, 0)
         while self.boundary(lower.shift).n_below:
             lower = Boundary(lower.shift - self.norm, 0)
         # The upper half of the estimates shows the eigenvalues' spacing, free of most outliers.
         spacing = float(np.diff(estimates[len(estimates) // 2 :]).mean())
         width = max(TARGET_SLICE_SIZE * spacing, self.solver.tolerance**2 * self.norm)
-        upper = self.boundary(float(estimates[-1]) + width / TARGET_SLICE_SIZE / 2)
-        found = self._between(lower, upper, n_wanted)
-        while len(found) < n_wanted:
-            self.solver.runner.report("eigenvalues", len(found), n_wanted)
-            lower, upper = upper, self.boundary(upper.shift + width)
-            found += self._between(lower, upper, n_wanted)
-            size = max(upper.n_below - lower.n_below, 1)
+        found = [lower, self.boundary(float(estimates[-1]) + width / TARGET_SLICE_SIZE / 2)]
+        while found[-1].n_below < n_wanted:
+            found.append(self.boundary(found[-1].shift + width))
+            size = max(found[-1].n_below - found[-2].n_below, 1)
             width *= np.clip(TARGET_SLICE_SIZE / size, 1 / MAX_WIDTH_GROWTH, MAX_WIDTH_GROWTH)
-        return np.array(found[:n_wanted])
+        return found
 
-    def _between(self, lower: Boundary, upper: Boundary, n_wanted: int) -> list[float]:
+
+@dataclass(frozen=True)
+class _SliceSolver:
+    """Finds the eigenvalues of one slice, on one thread."""
+
+    operator: MatrixOperator
+    pattern: EliminationPattern
+    solver: Eigensolver
+    min_width: float
+
+    def between(self, lower: Boundary, upper: Boundary, n_wanted: int) -> list[float]:
         """Return a slice's eigenvalues, at least those that are among the lowest ``n_wanted``.
 
         It is bisected if they are too many, lie in one half, or do not converge. So an eigenvalue
@@ -87,16 +119,18 @@ class SpectrumSlicer:
             if values is not None:
                 return list(values)
         del inverse  # so that the recursion holds only one factorization
-        return self._between(lower, middle, n_wanted) + self._between(middle, upper, n_wanted)
+        return self.between(lower, middle, n_wanted) + self.between(middle, upper, n_wanted)
 
     def _block_lanczos(self, inverse: ShiftedInverse, radius: float, size: int) -> Reals | None:
         """Return the ``size`` eigenvalues within ``radius`` of the shift, if they converge."""
+        n_nodes = len(self.pattern.order)
         n_blocks = (VECTORS_PER_EIGENVALUE * size + EXTRA_VECTORS) // PANEL_WIDTH
         # The vectors are rows, which is the faster layout for both BLAS and LAPACK's QR.
-        basis = np.empty((n_blocks * PANEL_WIDTH, self.n_nodes))
+        basis = np.empty((n_blocks * PANEL_WIDTH, n_nodes))
         projected = np.zeros((len(basis), len(basis)))
-        block, _ = _orthonormalize(self.solver.random.random((PANEL_WIDTH, self.n_nodes)) - 0.5)
+        block, _ = _orthonormalize(self.solver.random.random((PANEL_WIDTH, n_nodes)) - 0.5)
         for stop in range(PANEL_WIDTH, len(basis) + 1, PANEL_WIDTH):
+            self.solver.runner.check_open()
             newest = slice(stop - PANEL_WIDTH, stop)
             basis[newest] = block
             inverse.matmat(block.T, block.T)
