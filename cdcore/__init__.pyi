@@ -22,6 +22,8 @@ from .algorithms.similarity import structural_similarity as structural_similarit
 from .algorithms.spectral_clustering import normalized_cut as normalized_cut
 from .algorithms.spectral_clustering import ratio_cut as ratio_cut
 from .algorithms.spectral_clustering import spectral_modularity as spectral_modularity
+from .analysis.significance import Significance as Significance
+from .analysis.significance import significance as significance
 from .comparison import Comparison as Comparison
 from .comparison import compare as compare
 from .dendrogram import Dendrogram as Dendrogram

@@ -43,6 +43,8 @@ def parse_labels(labels: Any) -> Labelling:
     if is_instance(labels, "numpy.ma", "MaskedArray"):
         labels = np.where(np.ma.getmaskarray(labels), np.array(None), labels.data)
 
+    if isinstance(labels, Real):
+        raise TypeError(f"labels must give a label for each node, not the one number {labels!r}")
     values = as_names(labels)
     if is_series(labels):
         index = as_names(labels.index)

@@ -29,6 +29,8 @@ class Algorithm:
         """Call it, with ``k`` if it needs one or would have to estimate one."""
         if (self.name in SPECTRAL and k is not None) or self.name == "spectral_embedding":
             options["k"] = k or 1
+        if self.name == "significance":
+            options["samples"] = 3
         return getattr(cdcore, self.name)(graph, **options)
 
     def affordable(self, graph):
@@ -40,6 +42,8 @@ class Algorithm:
 
 def values(result):
     """Return any algorithm's result as one array."""
+    if isinstance(result, cdcore.Significance):
+        return np.append(result.null_modularities, result.modularity).round(12)
     if isinstance(result, cdcore.Choice):
         return np.append(result.curve, result.k)
     return np.append(*result) if isinstance(result, cdcore.Embedding) else np.asarray(result)

@@ -76,7 +76,8 @@ def test_the_order_of_rows_changes_nothing(run):
 def test_any_kind_of_seed_works(run):
     seeds = [2**31, 0xDEADBEEF, 2**63, 2**200, np.int64(3), None]
     for seed in [*seeds, np.random.default_rng(0), np.random.RandomState(0)]:
-        assert_same(run(TRIANGLES, seed=seed), run(TRIANGLES))
+        edges = clique(6) if run.name == "significance" else TRIANGLES  # which no seed can rewire
+        assert_same(run(edges, seed=seed), run(edges))
         if "resolution" in run.parameters:
             assert run(BRIDGED, seed=seed).communities == HALVES
 

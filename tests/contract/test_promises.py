@@ -54,7 +54,7 @@ def test_every_method_is_listed_for_the_command_line():
 def test_shared_options_agree(run):
     first, *others = run.parameters.values()
     assert first.name == "graph"
-    assert all(each.kind is each.KEYWORD_ONLY for each in others if each.name != "k")
+    assert all(x.kind is x.KEYWORD_ONLY for x in others if x.name not in ("k", "labels"))
     defaults = {"seed": 0, "threads": None, "progress": False, "resolution": 1, "solver": "auto"}
     assert {"threads", "progress"} <= run.parameters.keys()
     assert all(x.default == defaults[x.name] for x in others if x.name in defaults)
