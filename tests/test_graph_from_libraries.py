@@ -17,10 +17,12 @@ RECORDS = st.lists(st.tuples(st.integers(0, 5), st.integers(0, 5), st.integers(0
 def test_networkx_and_igraph_equal_their_matrix(kind, records, weight):
     network = nx.empty_graph(6, kind)
     network.add_weighted_edges_from(records)
-    expected = Graph(nx.to_scipy_sparse_array(network, weight=weight))
+    expected = Graph(
+        nx.to_scipy_sparse_array(network, weight=weight), directed=network.is_directed()
+    )
     assert Graph(network, weight=weight) == expected
     assert Graph(igraph.Graph.from_networkx(network), weight=weight) == expected
-    assert Graph(network).info.symmetrized == network.is_directed()
+    assert Graph(network, directed=False).info.symmetrized == network.is_directed()
 
 
 def test_networkx_keeps_its_order_and_attributes():

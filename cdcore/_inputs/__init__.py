@@ -38,8 +38,20 @@ def to_graph_data(
         if selection.source is None and _is_nested_square(rows):
             return to_graph_data(_as_matrix(rows), selection, rules, node_attributes)
         graph_data, is_edge_list = from_tuples(rows, selection, rules), True
+    if not isinstance(data, GraphData):
+        check_has_signs(graph_data, selection.weight, rules)
     graph_data = with_node_attributes(graph_data, node_attributes, may_add_nodes=is_edge_list)
     return settle_sides(graph_data, rules.bipartite)
+
+
+def check_has_signs(data: GraphData, weight: object, rules: Rules) -> None:
+    """Refuse ``signed=True`` where the signs may be in a column that was ignored."""
+    info = data.info
+    if rules.signed and weight == "weight" and info.weight is None and info.ignored:
+        raise ValueError(
+            f"signed=True needs weights, but none of {', '.join(map(repr, info.ignored))} was "
+            f"taken for them; name one, as in weight={info.ignored[0]!r}"
+        )
 
 
 def is_frame(data: object) -> bool:

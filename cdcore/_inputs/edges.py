@@ -26,6 +26,7 @@ class Records(NamedTuple):
     target: Positions
     weights: Reals | None
     sides: Sides | None = None
+    isolated: Positions | None = None  # the sources of rows without a target
 
     def with_weights(self, weights: Any, signed: bool) -> Self:
         """Check a weight for each record, and return the records with those."""
@@ -44,17 +45,23 @@ class Records(NamedTuple):
         return data if self.sides is None else data._replace(sides=self.sides)
 
     def split_sides(self) -> Records:
-        """Make the sources one side and the targets the other. Isolated nodes are sources."""
+        """Make the sources and any ``isolated`` nodes one side, and the targets the other."""
         is_source, is_target = np.zeros((2, len(self.names)), bool)
         is_source[self.source] = is_target[self.target] = True
-        is_source |= ~is_target
-        ids = [self.names[flags] for flags in (is_source, is_target)]
+        if self.isolated is not None:
+            is_source[self.isolated] = True
+        ids = self.names[is_source], self.names[is_target]
         for each in ids:
             _check_one_type(each)
-        names, sides = name_by_side(*ids)
         source = (is_source.cumsum(dtype=np.int32) - np.int32(1))[self.source]
-        target = (is_target.cumsum(dtype=np.int32) + np.int32(len(ids[0]) - 1))[self.target]
-        return Records(names, source, target, self.weights, sides)
+        target = (is_target.cumsum(dtype=np.int32) - np.int32(1))[self.target]
+        return between_sides(ids, source, target)._replace(weights=self.weights)
+
+
+def between_sides(ids: tuple[Names, Names], source: Positions, target: Positions) -> Records:
+    """Return records without weights, given the ends as positions among their own side's ids."""
+    names, sides = name_by_side(*ids)
+    return Records(names, source, target + np.int32(len(ids[0])), None, sides)
 
 
 def from_arrays(
@@ -106,11 +113,12 @@ def number_records(
     if len(set(lengths)) > 1:
         raise ValueError(f"source, target and any weights must be equally long, not {lengths}")
 
+    lone: list[Positions] = []
     if nodes is None:
         for column in ends:
             _check_not_rounded(column)
         more = [] if isolated is None or not len(isolated) else [isolated]
-        names, (sources, targets, *_) = sort_names(ends + more)
+        names, (sources, targets, *lone) = sort_names(ends + more)
         if not rules.bipartite:  # whose sides are checked apart
             _check_one_type(names)
         if refuse_empty and names.dtype == object and "" in names.tolist():
@@ -122,7 +130,7 @@ def number_records(
             check_node_count(len(nodes))  # type: ignore[arg-type]
         names = as_names(nodes).copy()
         sources, targets = (locate(column, names, "`nodes`") for column in ends)
-    return Records(names, sources, targets, None).with_weights(weights, rules.signed)
+    return Records(names, sources, targets, None, None, *lone).with_weights(weights, rules.signed)
 
 
 def _check_one_type(names: Names) -> None:

@@ -14,6 +14,12 @@ from cdcore._inputs.names import as_names
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice, Selection, choose_columns, has_end_names
 from cdcore._inputs.tables.column import MAX_SAMPLE, Column, Values
+from cdcore._inputs.tables.cross import (
+    from_cross_columns,
+    from_cross_table,
+    is_cross_table,
+    names_edge_columns,
+)
 from cdcore._inputs.tables.ends import may_be_in_index
 from cdcore._inputs.tables.evidence import is_numbered
 from cdcore._inputs.tables.records import number_rows
@@ -21,13 +27,21 @@ from cdcore._utils.types import Integers, Names
 
 
 def from_frame(frame: Any, selection: Selection, rules: Rules) -> GraphData:
-    """Build a graph from a table of edges, or from a labelled adjacency matrix."""
+    """Build a graph from a table of edges, or from a labelled adjacency matrix or cross table."""
+    may_be_cross_table = rules.bipartite and selection.source is None
     if hasattr(type(frame), "index"):
+        if may_be_cross_table and _is_labelled_cross_table(frame):
+            rows, names = (as_names(each.tolist()) for each in (frame.index, frame.columns))
+            cells = frame.to_numpy(np.float64, na_value=0)
+            return from_cross_table(cells, rows, names, selection.weight, rules)
         if selection.source is None and _is_labelled_matrix(frame):
             return _from_labelled_matrix(frame, selection, rules)
         frame = with_index_as_columns(frame, selection, partial(frame.head, MAX_SAMPLE))
     table = FrameTable(frame.columns, lambda: frame)
-    choice = choose_columns(table.columns(), selection)
+    columns = table.columns()
+    if may_be_cross_table and is_cross_table(columns):
+        return from_cross_columns(columns, table.arrays(), selection.weight, rules)
+    choice = choose_columns(columns, selection)
     return table.records(choice, rules).build(rules).with_info(**choice.describe(table.header))
 
 
@@ -60,6 +74,10 @@ class FrameTable:
             rules=rules,
             is_whole=is_whole,
         )
+
+    def arrays(self) -> list[Names]:
+        """Return all the values in each column."""
+        return [_to_numpy(self._column(index)) for index in range(len(self.header))]
 
     def _count_rows(self) -> int:
         return len(self._load())
@@ -135,6 +153,18 @@ def _index_resembles_nodes(frame: Any) -> bool:
     table, n_levels = frame.reset_index(), frame.index.nlevels
     columns = FrameTable(table.columns, lambda: table).columns()
     return may_be_in_index(columns[:n_levels], columns[n_levels:])
+
+
+def _is_labelled_cross_table(frame: Any) -> bool:
+    """Recognize the result of `crosstab` or `pivot`, or numbers in rows that words label."""
+    if not all(each.kind in "biuf" for each in frame.dtypes) or not frame.index.is_unique:
+        return False
+    if frame.columns.name is not None:
+        return True
+    if _is_labelled_matrix(frame):
+        return len(frame.columns) > 3 or not is_numbered(frame.columns)
+    has_words = frame.index.dtype.kind == "O" and frame.index.names == [None]
+    return has_words and len(frame.columns) > 2 and not names_edge_columns(frame.columns)
 
 
 def _is_labelled_matrix(frame: Any) -> bool:

@@ -75,6 +75,21 @@ def from_igraph(graph: Any, weight: str | None, rules: Rules) -> GraphData:
     return with_edge_attributes(graph_data, used, graph.es.attributes())
 
 
+def list_edge_attributes(graph: Any) -> tuple[list[int], list[int], dict[Any, dict[int, Any]]]:
+    """Return the edges of a NetworkX or igraph graph, and each attribute's values by edge."""
+    if hasattr(graph, "adjacency"):
+        positions = {name: position for position, name in enumerate(graph)}
+        edges = [(positions[u], positions[v], record) for u, v, record in graph.edges.data()]
+    else:
+        edges = [(edge.source, edge.target, edge.attributes()) for edge in graph.es]
+    attributes: dict[Any, dict[int, Any]] = {}
+    for index, (_, _, record) in enumerate(edges):
+        for key, value in record.items():
+            if value is not None:
+                attributes.setdefault(key, {})[index] = value
+    return [edge[0] for edge in edges], [edge[1] for edge in edges], attributes
+
+
 def with_edge_attributes(
     graph_data: GraphData, weight: str | None, keys: Iterable[object]
 ) -> GraphData:

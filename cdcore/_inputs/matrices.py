@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_node_count, check_weights, name_edge
+from cdcore._inputs.edges import between_sides
 from cdcore._inputs.rules import Rules
-from cdcore._inputs.sides import name_by_side
 from cdcore._kernels.check_csr import copy_columns, symmetrize
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Names, Positions, Reals
@@ -122,14 +122,11 @@ def from_biadjacency(
     n_rows, n_columns = matrix.shape
     check_node_count(n_rows + n_columns)
     rows, columns, data = _entries(matrix)
-    nodes, sides = name_by_side(*(ids or (np.arange(n_rows), np.arange(n_columns))))
-    source, target = rows.astype(np.int32), (columns + n_rows).astype(np.int32)
-    weights = None
+    ids = ids or (np.arange(n_rows), np.arange(n_columns))
+    records = between_sides(ids, rows.astype(np.int32), columns.astype(np.int32))
     if weighted or (data != data).any():
-        weights = check_weights(
-            data, lambda i: name_edge(nodes, source[i], target[i]), rules.signed
-        )
-    return rules.build(len(nodes), source, target, weights, nodes)._replace(sides=sides)
+        records = records.with_weights(data, rules.signed)
+    return records.build(rules)
 
 
 def _entries(matrix: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:

@@ -7,6 +7,7 @@ import numpy as np
 from cdcore._core.graph_data import GraphData
 from cdcore._core.validation import find_edge_within_side
 from cdcore._inputs.checks import check_node_count, name_edge
+from cdcore._inputs.names import MissingNameError, sort_names
 from cdcore._utils.types import Names, Sides
 
 SIDE_ATTRIBUTES = ("bipartite", "type")  # as NetworkX and igraph mark the sides
@@ -54,12 +55,17 @@ def settle_sides(data: GraphData, bipartite: bool | None) -> GraphData:
             "bipartite=True needs the side of each node: give the nodes an attribute 'bipartite' "
             "or 'type' that is 0 or 1, or pass a table of edges, whose two columns are the sides"
         )
-    values = data.attributes[key].tolist()
-    for position, value in enumerate(values):
-        if not (isinstance(value, int | float | np.number | np.bool_) and value in (0, 1)):
-            node = position if data.nodes is None else data.nodes.item(position)
-            raise ValueError(
-                f"the attribute {key!r} must give each node's side as 0 or 1, but node {node!r} "
-                f"has {value!r}"
-            )
-    return with_sides(data, np.array(values, np.int8))
+    return with_sides(data, _sides_in(data.attributes[key], key))
+
+
+def _sides_in(values: Names, key: str) -> Sides:
+    """Read 0 and 1, or any two other values in their sorted order."""
+    try:
+        kinds, (codes,) = sort_names([values])
+    except MissingNameError:
+        raise ValueError(f"some nodes lack the attribute {key!r}, which gives the sides") from None
+    if len(kinds) > 2:
+        raise ValueError(
+            f"the attribute {key!r} must have one value for each side, but has {len(kinds):,}"
+        )
+    return np.ones(len(codes), np.int8) if kinds.tolist() == [1] else codes.astype(np.int8)

@@ -65,6 +65,8 @@ def detect(
             "--threads": threads,
             "--format": source.format,
             "--variable": source.variable,
+            "--signed": source.signed or None,
+            "--bipartite": source.bipartite or None,
         }
         files = _check_for_cluster(files, method, output, unusable)
     elif others:
@@ -81,6 +83,8 @@ def detect(
         else source.read_on(scheduler, others or [])
     )
     with reading as graph:
+        if plot is not None and graph.is_signed:
+            raise ValueError("--plot cannot draw negative weights")
         known = source.read_truth(truth, graph)
         found, seconds = run_method(
             method,

@@ -13,7 +13,9 @@ IGNORED_SHOWN = 4
 
 def describe(graph: BaseGraph) -> dict[str, str]:
     """Say how a file was understood."""
-    words = [count(graph.n_nodes, "node"), count(graph.n_edges, "edge")]
+    from cdcore.graph import kinds_of
+
+    words = [count(graph.n_nodes, "node"), count(graph.n_edges, "edge"), *kinds_of(graph)]
     words.append("weighted" if graph.is_weighted else "unweighted")
     if graph.info.symmetrized:
         words.append("symmetrized from directed input")
@@ -44,6 +46,9 @@ def graph_record(graph: BaseGraph) -> dict[str, Any]:
         "nodes": graph.n_nodes,
         "edges": graph.n_edges,
         "weighted": graph.is_weighted,
+        "directed": graph.is_directed,
+        "signed": graph.is_signed,
+        "bipartite": graph.is_bipartite,
         "folded": graph.info.symmetrized,
         "read_as": _describe_reading(graph.info),
         "info": graph.info._asdict(),

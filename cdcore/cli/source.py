@@ -22,12 +22,23 @@ if TYPE_CHECKING:
 
 # A quoted name, which stays as it is, or a keyword argument with any value. Neither is in a path.
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-KEYWORDS = "encoding|format|separator|decimal|comments|source|target|weight|variable|header"
+KEYWORDS = (
+    "encoding|format|separator|decimal|comments|source|target|weight|variable|header"
+    "|directed|signed|bipartite"
+)
 ADVICE = re.compile(
     rf"(?<!\w)(?:{QUOTED})|(?P<comma>, (?=target=))?(?<![\w/.-])(?P<keyword>{KEYWORDS})="
     rf"(?P<value>{QUOTED}|\d+|None|True|False)?(?![\w/]|\.\w)"
 )
-FLAGS = {"weight=None": "--unweighted", "header=True": "--header", "header=False": "--no-header"}
+FLAGS = {
+    "weight=None": "--unweighted",
+    "header=True": "--header",
+    "header=False": "--no-header",
+    "directed=True": "--directed",
+    "signed=True": "--signed",
+    "bipartite=True": "--bipartite",
+    "bipartite=False": "--no-bipartite",
+}
 
 
 @contextmanager
@@ -61,6 +72,14 @@ class Source:
     target: Annotated[str | None, Option(help="The column with its second node.")] = None
     variable: Annotated[str | None, Option(help="The matrix in a MATLAB file.")] = None
     unweighted: Annotated[bool, Option("--unweighted", help="Ignore weights.")] = False
+    directed: Annotated[
+        bool | None,
+        Option("--directed/--undirected", help="Keep or drop direction.  [default: by the file]"),
+    ] = None
+    signed: Annotated[bool, Option("--signed", help="Take negative weights.")] = False
+    bipartite: Annotated[
+        bool | None, Option(help="Keep or drop two kinds of node.  [default: by the file]")
+    ] = None
     repeats: Annotated[Literal["auto", "sum"], Option(help="sum counts repeated edges.")] = "auto"
     encoding: Annotated[str, Option(help="The text's encoding.")] = "utf-8"
     header: Annotated[bool | None, Option(help="Whether the first row names columns.")] = None
@@ -71,7 +90,8 @@ class Source:
     def read(self, threads: int | None) -> cdcore.Graph:
         """Read the graph."""
         with advising_options():
-            options = {"format": self.format, "variable": self.variable, **self._table_options()}
+            names = "format", "variable", "signed", "bipartite"
+            options = {name: getattr(self, name) for name in names} | self._table_options()
             return cdcore.read(self.file, threads=threads, **options)
 
     @contextmanager
@@ -92,6 +112,7 @@ class Source:
     def _table_options(self) -> dict[str, Any]:
         names = "source", "target", "repeats", "encoding", "header", "decimal", "comments"
         return {
+            "directed": self.directed,
             "weight": None if self.unweighted else self.weight,
             "separator": "\t" if self.separator == r"\t" else self.separator,
             **{name: getattr(self, name) for name in names},

@@ -80,7 +80,7 @@ def split_file(file: File, options: Options, *, chooses_columns: bool) -> list[P
         # Gzip, text such as UTF-16, and lines that end in CR alone are read from the start.
         if size <= TEXT_BATCH or is_zipped or b"\0" in head or b"\n" not in head:
             return [Part(file, layout)]
-        read_rows(table, layout, signed=False)  # only to learn the decimal mark
+        read_rows(table, layout, Rules())  # only to learn the decimal mark
     layout = layout._replace(syntax=layout.syntax._replace(decimal=table.decimal or "."))
     n_batches = ceil(size / TEXT_BATCH)
     step = ceil(size / n_batches)

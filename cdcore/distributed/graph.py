@@ -135,6 +135,7 @@ def read(
     weight: ColumnKey | None = "weight",
     source: ColumnKey | None = None,
     target: ColumnKey | None = None,
+    directed: bool | None = None,
     repeats: Repeats = "auto",
     encoding: str = "utf-8",
     header: bool | None = None,
@@ -160,6 +161,8 @@ def read(
         column. None ignores weights.
     source, target : str or int, optional
         The columns that hold each edge's ends, by name or by number from 1.
+    directed : bool, optional
+        Whether each row is an arc from its source to its target. By default it is not.
     repeats : {"auto", "sum"}, default "auto"
         How repeated edges are merged, as in `cdcore.Graph`.
     encoding : str, default "utf-8"
@@ -190,7 +193,7 @@ def read(
     ...     coarse = cdcore.distributed.leiden(graph)
     ...     fine = cdcore.distributed.leiden(graph, resolution=5)
     """
-    rules = Rules(repeats, directed=False).checked()
+    rules = Rules(repeats, directed).checked()
     layout = Layout(header, separator, decimal, comments)
     check_layout(layout)
     weight = None if weight is None else str(weight)

@@ -7,6 +7,7 @@ from typing import Any
 
 from cdcore._core.building import Repeats
 from cdcore._core.graph_data import GraphData
+from cdcore._inputs import check_has_signs
 from cdcore._inputs.node_table import with_node_attributes
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import ColumnKey
@@ -16,7 +17,7 @@ from cdcore.io._options import Options
 from cdcore.io._text.layout import Layout
 from cdcore.io._text.source import decode, naming_errors, read_bytes
 from cdcore.io.formats import FORMATS, recognize
-from cdcore.io.formats.grid import parse_labelled_grid
+from cdcore.io.formats.grid import parse_if_grid
 
 
 def read(
@@ -26,6 +27,9 @@ def read(
     weight: ColumnKey | None = "weight",
     source: ColumnKey | None = None,
     target: ColumnKey | None = None,
+    directed: bool | None = None,
+    signed: bool = False,
+    bipartite: bool | None = None,
     node_attributes: Any = None,
     variable: str | None = None,
     repeats: Repeats = "auto",
@@ -56,6 +60,15 @@ def read(
         the parallel edges of a multigraph are then counted.
     source, target : str or int, optional
         The columns that hold the nodes, by name or by number from 1.
+    directed : bool, optional
+        By default, a file that declares direction keeps it. With True, the rows of a table and the
+        entries of a matrix are arcs, and an edge that is declared undirected is two. False
+        symmetrizes any file.
+    signed : bool, default False
+        Whether to take negative weights.
+    bipartite : bool, optional
+        By default, a two-mode Pajek or KONECT file keeps its sides. True and False are as in
+        `Graph`.
     node_attributes : DataFrame or dict, optional
         Data about the nodes, as in `Graph`.
     variable : str, optional
@@ -102,7 +115,7 @@ def read(
     ...     read(path, source="caller", target="callee", weight="minutes")
     <Graph: 3 nodes, 2 edges, weighted by 'minutes'>
     """
-    rules = Rules(repeats, directed=False).checked()
+    rules = Rules(repeats, directed, signed, bipartite).checked()
     path, layout = Path(path), Layout(header, separator, decimal, comments)
     weight = None if weight is None else str(weight)
     options = Options(weight, rules, encoding, layout, source, target, variable)
@@ -110,8 +123,11 @@ def read(
         if format is not None and format not in FORMATS:
             raise ValueError(f"format must be one of {', '.join(FORMATS)}, not {format!r}")
         data = with_threads(threads, lambda: _parse(path, format, options))
+        check_has_signs(data, weight, rules)
     is_edge_list = data.info.source is not None
-    return Graph(with_node_attributes(data, node_attributes, may_add_nodes=is_edge_list))
+    data = with_node_attributes(data, node_attributes, may_add_nodes=is_edge_list)
+    with naming_errors(path):
+        return Graph(data, bipartite=bipartite)
 
 
 def _parse(path: Path, name: str | None, options: Options) -> GraphData:
@@ -127,7 +143,7 @@ def _parse(path: Path, name: str | None, options: Options) -> GraphData:
     content = decode(data, options.encoding) if chosen.is_text else data
     del data
     is_table = may_be_matrix and name == "edgelist"
-    if is_table and isinstance(content, str) and (matrix := parse_labelled_grid(content, options)):
+    if is_table and isinstance(content, str) and (matrix := parse_if_grid(content, options)):
         return matrix.with_info(format=FORMATS["matrix"].title)
     module, _, function = chosen.parser.partition(".")
     parse = getattr(import_module(f"cdcore.io.formats.{module}"), function)

@@ -2,17 +2,20 @@
 
 import json
 import os
-from itertools import repeat
 from pathlib import Path
+from typing import Any
 
+from cdcore._inputs import is_instance
 from cdcore._inputs.attributes import NodeAttributes
+from cdcore._inputs.checks import check_weights
 from cdcore._inputs.labels import LabelsLike, group_nodes
+from cdcore._inputs.libraries import list_edge_attributes
 from cdcore._inputs.names import spell_names
 from cdcore._utils.saving import save
 from cdcore.graph import AnyGraphLike, Graph, as_any_graph, as_graph, graph_data_of
 from cdcore.io._text.csv_writing import as_text, write_csv, write_integers
 from cdcore.io.formats import PARQUET, suffix_of
-from cdcore.io.formats._xml_writing import Column
+from cdcore.io.formats._xml_writing import Column, EdgeTable
 from cdcore.io.formats.gexf import gexf_lines
 from cdcore.io.formats.graphml import graphml_lines
 from cdcore.partition import Partition
@@ -30,10 +33,12 @@ def write(path: str | os.PathLike[str], graph: AnyGraphLike, labels: LabelsLike)
     ----------
     path : str or path-like
         ``.csv``, ``.tsv`` and ``.parquet`` get ``node,community`` rows, and ``.json`` a list of
-        nodes for each community. ``.graphml`` and ``.gexf`` get the whole graph, with its node
-        attributes and the attribute ``community``.
+        nodes for each community. ``.graphml`` and ``.gexf`` get the whole graph, with its
+        direction, signs and node attributes, any sides as the attribute ``bipartite``, and the
+        attribute ``community``.
     graph : graph-like
-        The graph that was partitioned.
+        The graph that was partitioned. A NetworkX or igraph graph also keeps its parallel edges
+        and the attributes of its edges, which a `Graph` does not hold.
     labels : Partition, array, mapping or list of sets
         The community of each node.
 
@@ -56,7 +61,9 @@ def write(path: str | os.PathLike[str], graph: AnyGraphLike, labels: LabelsLike)
     ...     print(path.read_text(), end="")
     {"communities": [["a", "b"], ["c", "d"]]}
     """
-    path, graph = Path(path), as_any_graph(graph, signed=True)
+    path, given = Path(path), graph
+    is_foreign = is_instance(given, "networkx", "Graph") or is_instance(given, "igraph", "Graph")
+    graph = Graph(given, weight=None) if is_foreign else as_any_graph(given, signed=True)
     suffix = check_suffix(path)
     if isinstance(labels, Partition) and labels.nodes is graph.nodes:
         found = labels
@@ -78,9 +85,7 @@ def write(path: str | os.PathLike[str], graph: AnyGraphLike, labels: LabelsLike)
         save(path, f"{json.dumps({'communities': list_communities(found)})}\n".encode())
     else:
         graph = as_graph(graph, signed=True)
-        weights = graph.edge_weights().tolist() if graph.is_weighted else repeat(None)
-        sources, targets = graph.edges().T.tolist()
-        edges = zip(sources, targets, weights, strict=False)
+        edges = _foreign_edges(given) if is_foreign else _own_edges(graph)
         lines = DOCUMENTS[suffix](texts, _columns(graph, texts, found), edges)
         save(path, "\n".join(('<?xml version="1.0" encoding="UTF-8"?>', *lines, "")).encode())
 
@@ -101,21 +106,48 @@ def list_communities(found: Partition) -> list[list[int | str]]:
     return group_nodes(names, found.labels, list)
 
 
+def _own_edges(graph: Graph) -> EdgeTable:
+    weights = graph.edge_weights().tolist() if graph.is_weighted else [None] * graph.n_edges
+    sources, targets = graph.edges().T.tolist()
+    return EdgeTable(graph.is_directed, sources, targets, weights)
+
+
+def _foreign_edges(graph: Any) -> EdgeTable:
+    """Return each edge of a NetworkX or igraph graph, with all its attributes."""
+    sources, targets, attributes = list_edge_attributes(graph)
+    given = attributes.pop("weight", {})
+    numbers = list(given)
+    checked = check_weights(list(given.values()), lambda i: f"edge {numbers[i]}", signed=True)
+    weights = list(map(dict(zip(numbers, checked.tolist(), strict=True)).get, range(len(sources))))
+    taken = {"weight"}
+    columns = [Column(_free_title(key, taken), values) for key, values in attributes.items()]
+    return EdgeTable(graph.is_directed(), sources, targets, weights, columns)
+
+
+def _free_title(key: object, taken: set[str]) -> str:
+    """Return a title for an attribute that is not ``taken`` yet, and take it."""
+    title = str(key)
+    while title in taken:
+        title = f"original {title}"
+    taken.add(title)
+    return title
+
+
 def _columns(graph: Graph, names: list[str], found: Partition) -> list[Column]:
     """Return the communities and the graph's own attributes, renamed where a name is taken."""
     columns = [Column("community", dict(enumerate(found.labels.tolist())))]
     taken = {"id", "label", "community"}
+    sides = None if graph.sides is None else dict(enumerate(graph.sides.tolist()))
+    if sides is not None:
+        columns.append(Column(_free_title("bipartite", taken), sides))
     attributes = NodeAttributes(graph.n_nodes, graph_data_of(graph).attributes)
     for key, stored in attributes.columns.items():
         if isinstance(stored, tuple):
             values, default = stored
         else:
             values, default = dict(enumerate(stored.tolist())), None
-        title = str(key)
-        if title in ("id", "label") and list(map(str, values.values())) == names:
+        if key in ("id", "label") and list(map(str, values.values())) == names:
             continue
-        while title in taken:
-            title = f"original {title}"
-        taken.add(title)
-        columns.append(Column(title, values, default))
+        if key != "bipartite" or values != sides:
+            columns.append(Column(_free_title(key, taken), values, default))
     return columns

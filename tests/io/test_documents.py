@@ -71,7 +71,8 @@ def test_an_edge_may_overrule_the_default_direction(write, default, own, weight,
         f'<gexf><graph defaultedgetype="{default}">{nodes}{edges.format(as_type)}</graph></gexf>',
         f'<graphml><graph edgedefault="{default}">{nodes}{edges.format(as_flag)}</graph></graphml>',
     ):
-        graph = read(write(text))
+        assert read(write(text)).is_directed == symmetrized
+        graph = read(write(text), directed=False)
         assert (graph.edge_weights().tolist(), graph.info.symmetrized) == ([weight], symmetrized)
 
 

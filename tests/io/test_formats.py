@@ -271,9 +271,9 @@ def test_matrix_market_equals_the_matrix_in_memory(tmp_path, layout, dtype, rows
 
 
 @pytest.mark.parametrize("layout", [np.asarray, scipy.sparse.coo_array])
-def test_a_skew_symmetric_matrix_is_read_only_without_weights(tmp_path, layout):
+def test_a_skew_symmetric_matrix_needs_signs_and_direction(tmp_path, layout):
     scipy.io.mmwrite(tmp_path / "g.mtx", layout(np.array([[0, -1, 0], [1, 0, -2], [0, 2, 0]])))
-    with pytest.raises(ValueError, match="negative weights; pass weight=None"):
+    with pytest.raises(ValueError, match="pass weight=None, or signed=True and directed=True"):
         read(tmp_path / "g.mtx")
     assert read(tmp_path / "g.mtx", weight=None) == Graph([(1, 2), (2, 3)])
 
@@ -283,7 +283,9 @@ def test_a_skew_symmetric_matrix_is_read_only_without_weights(tmp_path, layout):
 def test_edges_removed_from_a_dynamic_network_go(write, weight, structure, expected):
     rows = "1 2 +1 1\n2 3 1 2\n1 2 -1 3\n2 3 -1 4\n2 3 +1 5\n3 4 +1 6\n4 3 -1 7\n"
     graph = read(write(f"% {structure} dynamic\n{rows}"), weight=weight)
-    assert graph == Graph.from_edges(*zip(*expected, strict=True), nodes=[1, 2, 3, 4])
+    assert graph == Graph.from_edges(
+        *zip(*expected, strict=True), nodes=[1, 2, 3, 4], directed=structure == "asym"
+    )
     with pytest.raises(ValueError, match=r"line 2: expected \+1 to add"):
         read(write(f"% {structure} dynamic\n1 2 5 1\n"), weight=weight)
 

@@ -35,7 +35,7 @@ def test_weights_and_repeats(write, entries, expected):
 
 
 def test_directed_files_say_so(write):
-    assert read(write(f"graph [ directed 1 {NODES} ]", "g.gml")).info.symmetrized
+    assert read(write(f"graph [ directed 1 {NODES} ]", "g.gml")).is_directed
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ from tests.io.samples import SAMPLES
     ],
 )
 def test_public_graphs_have_their_published_counts(name, n_nodes, n_edges, n_loops, weighted):
-    graph = read(data_path(name))
+    graph = read(data_path(name), directed=False)
     assert (graph.n_nodes, graph.n_edges, graph.is_weighted) == (
         n_nodes,
         n_edges + n_loops,
@@ -81,7 +81,7 @@ def test_a_mangled_file_gives_a_graph_or_an_error_that_names_it(write, format, e
         text = text[:start] + replacement + text[start + length :]
     path = write(text)
     try:
-        outcome = read(path, format=format).to_scipy()
+        outcome = read(path, format=format, directed=False).to_scipy()
     except ValueError as error:
         outcome = str(error)
     if isinstance(outcome, str):

@@ -17,8 +17,8 @@ TARGET = re.compile(rf"(target|dst|dest|destination|to|end)(node)?(id|name)?|{NU
 ROW_ID = re.compile(r"(edge|row)?id|index")
 
 TWO_MODE = (
-    "a table of two kinds of node, as from crosstab. That needs bipartite=True, which is not "
-    "supported yet; list its cells as rows of source, target and weight instead"
+    "a table of two kinds of node, as from crosstab. That needs bipartite=True and, unless many "
+    "cells are empty or 0, format='matrix' for a file or to_numpy() for a frame"
 )
 
 # Small integers coincide by chance, so two columns must share this many values to look like nodes.

@@ -87,7 +87,8 @@ def _drop_rows_and_their_nodes(records: Records, is_dropped: Flags) -> Records:
     is_kept[records.source[is_dropped]] = is_kept[records.target[is_dropped]] = False
     positions = is_kept.cumsum(dtype=np.int32) - np.int32(1)
     source, target = positions[records.source[~is_dropped]], positions[records.target[~is_dropped]]
-    return Records(records.names[is_kept], source, target, None)
+    isolated = None if records.isolated is None else positions[records.isolated]
+    return Records(records.names[is_kept], source, target, None, isolated=isolated)
 
 
 def _flag_gaps(values: Names) -> Flags:

@@ -73,7 +73,7 @@ def _find_header(
     if is_usual or table.layout.header:
         is_pair = len(row) == 2 and not table.layout.header
         if is_pair and table.text.count(row[0]) > 1 and all(_recur_as_nodes(table, first, row)):
-            raise _ambiguous_header(line, row)
+            raise ambiguous_header(line, row)
         return Header(row, line, is_usual)
     if _is_unknown_header(table, first, row, nodes):
         return Header(row, line)
@@ -109,7 +109,7 @@ def _find_repeats(table: Table, header: Header) -> Flags | None:
             cause = "this repeats the header in another order; join only files of one order"
             raise LineError(table.lines[index], cause)
         elif row == lowered and table.layout.header is None:
-            raise _ambiguous_header(int(table.lines[index]), table.row(index))
+            raise ambiguous_header(int(table.lines[index]), table.row(index))
     if not header.is_known and len(names) == 2 and is_repeat.any():
         first = int(is_repeat.argmax())
         if any(_recur_as_nodes(table, -1, table.row(first))):  # so it is an edge between such nodes
@@ -117,7 +117,7 @@ def _find_repeats(table: Table, header: Header) -> Flags | None:
     return is_repeat
 
 
-def _ambiguous_header(line: int, row: list[str]) -> HeaderError:
+def ambiguous_header(line: int, row: list[str]) -> HeaderError:
     return HeaderError(
         line, f"{quote(row)} could be a header or data; pass header=True or header=False"
     )
@@ -156,7 +156,7 @@ def _is_unknown_header(
         return True
     if any(map(NUMBER.fullmatch, row)):
         if nodes is None and _may_be_column_numbers(table, first, row):
-            raise _ambiguous_header(int(table.lines[first]), row)
+            raise ambiguous_header(int(table.lines[first]), row)
         return False
 
     candidates = range(first + 1, min(len(table), first + SHAPE_ROWS))
@@ -174,7 +174,7 @@ def _is_unknown_header(
         return False
     elif any(WEIGHT.fullmatch(plain(name)) for name in row[2:]):
         return True
-    raise _ambiguous_header(int(table.lines[first]), row)
+    raise ambiguous_header(int(table.lines[first]), row)
 
 
 def _may_be_column_numbers(table: Table, first: int, row: list[str]) -> bool:

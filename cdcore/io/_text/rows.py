@@ -121,7 +121,7 @@ class Rows:
             raise self.fault(fields[len(values)], "a weight")
         return values
 
-    def weights(self, fields: Integers, signed: bool = False) -> Reals:
+    def weights(self, fields: Integers, signed: bool) -> Reals:
         """Read numbers that are finite and, unless ``signed``, not negative."""
         values = self.reals(fields)
         return check_weights(values, lambda i: f"line {self.line_of(fields[i])}: an edge", signed)

@@ -8,11 +8,12 @@ import numpy as np
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.attributes import NodeAttributes
 from cdcore._inputs.checks import check_weight_name, check_weights, name_edge
-from cdcore._inputs.libraries import from_parallel_edges, with_edge_attributes
+from cdcore._inputs.edges import Records
+from cdcore._inputs.libraries import with_edge_attributes
 from cdcore._utils.types import Names, Positions, Reals
 from cdcore.io._options import Options
 from cdcore.io._text.source import LineError, composed, quote, to_names
-from cdcore.io.formats._arcs import from_arcs
+from cdcore.io.formats._arcs import build_as_declared, from_arcs, from_multi_edges, from_records
 
 
 class Nodes(NamedTuple):
@@ -31,8 +32,9 @@ class Edges(NamedTuple):
     keys: Collection[str]  # the names of their attributes
     weight_key: str | None
     weights: Sequence[str | None]  # of each edge, if there is a ``weight_key``
-    directed: bool
+    directed: bool | None  # None if the document does not say
     multigraph: bool  # whether a repeated edge is a parallel edge, even without weights
+    undirected: Sequence[int] = ()  # the edges that overrule a directed document
 
 
 def choose_weight_key(
@@ -81,15 +83,21 @@ def from_elements(
     elif edges.sources:
         check_weight_name(options.weight)
 
-    if edges.directed and (edges.multigraph or weights is not None):
-        graph_data = from_arcs(names, source, target, weights, options.rules)
+    build = from_records
+    is_directed = options.rules.directed if edges.directed is None else edges.directed
+    if is_directed and (edges.multigraph or weights is not None):
+        build = from_arcs
     elif edges.multigraph:
-        graph_data = from_parallel_edges(names, source, target, weights, False, options.rules)
-    else:
-        graph_data = options.rules.build(len(names), source, target, weights, names)
+        build = from_multi_edges
+    is_edge = None
+    if edges.directed and edges.undirected:
+        is_edge = np.zeros(len(source), bool)
+        is_edge[edges.undirected] = True
+    records = Records(names, source, target, weights)
+    graph_data = build_as_declared(build, records, edges.directed, is_edge, options.rules)
     graph_data = graph_data._replace(attributes=nodes.attributes)
     graph_data = with_edge_attributes(graph_data, edges.weight_key, edges.keys)
-    return graph_data.with_info(symmetrized=edges.directed)
+    return graph_data if edges.directed else graph_data.with_info(symmetrized=False)
 
 
 def _names(nodes: Nodes) -> Names:

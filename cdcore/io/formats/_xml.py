@@ -16,6 +16,7 @@ DECLARATION = re.compile(rb"""[\x80-\xff]{0,3}<\?xml\s[^>]*?encoding\s*=\s*["'](
 DECLARATION_BYTES = 1000
 EXPAT_ENCODINGS = (b"utf-8", b"utf-16")  # which Expat reads as they are, in either byte order
 BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
+IS_DIRECTED = {"directed": True, "undirected": False, "mutual": False}
 INTEGER_TYPES = ("int", "integer", "long", "short", "byte", "biginteger")
 FLOAT_TYPES = ("float", "double", "bigdecimal")
 
@@ -41,7 +42,9 @@ class Reader:
         self.edge_defaults: dict[str, str] = {}
         self.open_elements: list[tuple[str, int | None]] = [("", None)]  # each tag and its index
         self.parser = expat.ParserCreate()
-        self._has_graph = self._is_directed_by_default = self._has_arcs = False
+        self._has_graph = False
+        self._is_directed_by_default: bool | None = None
+        self._directions: list[bool | None] = []  # of each edge
         self._lines: dict[str, list[int]] = {"node": [], "edge": []}
 
     def read(self, data: bytes) -> GraphData:
@@ -100,8 +103,12 @@ class Reader:
         if weight_key is not None:
             texts, default = columns.get(weight_key, {}), self.edge_defaults.get(weight_key)
             weights = [texts.get(index) or default for index in range(len(self.sources))]
-        directed = self._has_arcs if self.sources else self._is_directed_by_default
-        return Edges(self.sources, self.targets, keys, weight_key, weights, directed, True)
+        directions = set(self._directions) or {self._is_directed_by_default}
+        directed = None if directions == {None} else True in directions
+        undirected = [i for i, each in enumerate(self._directions) if not each] if directed else []
+        return Edges(
+            self.sources, self.targets, keys, weight_key, weights, directed, True, undirected
+        )
 
     def labels(self) -> list[str]:
         """Return the texts that name the nodes if each has its own, or none to name them by id."""
@@ -123,12 +130,12 @@ class Reader:
         """Close an element."""
         self.open_elements.pop()
 
-    def add_graph(self, directed: bool) -> None:
+    def add_graph(self, directed: bool | None) -> None:
         """Begin a graph. One inside a node is part of the outer graph."""
         if self._has_graph and len(self.open_elements) == 2:
             raise self.fault("the file holds more than one graph")
         self._has_graph = True
-        self._is_directed_by_default |= directed
+        self._is_directed_by_default = self._is_directed_by_default or directed
 
     def add_node(self, name: str, attributes: dict[str, Any]) -> int:
         """Add a node, and return its index."""
@@ -142,8 +149,7 @@ class Reader:
         self.sources.append(attributes["source"])
         self.targets.append(attributes["target"])
         self._lines["edge"].append(self.parser.CurrentLineNumber)
-        if directed or (directed is None and self._is_directed_by_default):
-            self._has_arcs = True
+        self._directions.append(self._is_directed_by_default if directed is None else directed)
         return len(self.sources) - 1
 
 

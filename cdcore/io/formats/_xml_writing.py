@@ -1,7 +1,7 @@
-"""What the writers of GraphML and GEXF share: typed attributes of nodes, spelled as XML."""
+"""What the writers of GraphML and GEXF share: typed attributes, spelled as XML."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -12,15 +12,32 @@ from cdcore.io._text.source import quote
 NOT_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 ESCAPES = str.maketrans({each: f"&#{ord(each)};" for each in '&<>"\t\n\r'})
 
-WeightedEdges = Iterator[tuple[int, int, float | None]]  # between the positions of nodes
-
 
 class Column(NamedTuple):
-    """An attribute of the nodes: its values by position, and that of any other node."""
+    """An attribute of the nodes or the edges: its values by position, and that of any other."""
 
     title: str
     values: Mapping[int, Any]
     default: Any = None
+
+
+class EdgeTable(NamedTuple):
+    """The edges of a document, between the positions of nodes."""
+
+    is_directed: bool
+    sources: Sequence[int]
+    targets: Sequence[int]
+    weights: Sequence[float | None]
+    columns: Sequence[Column] = ()
+
+    @property
+    def direction(self) -> str:
+        """The word by which both formats declare the direction."""
+        return "directed" if self.is_directed else "undirected"
+
+    def rows(self) -> Iterable[tuple[int, tuple[int, int, float | None]]]:
+        """List each edge's number, and its ends and weight."""
+        return enumerate(zip(self.sources, self.targets, self.weights, strict=True))
 
 
 class SpelledColumn(NamedTuple):

@@ -9,7 +9,8 @@ import numpy as np
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import HEAD_ROWS, check_weight_name, check_weights
-from cdcore._inputs.edges import Records
+from cdcore._inputs.edges import Records, between_sides
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.spelling import check_padding
 from cdcore._inputs.tables.choice import Choice, Selection, choose_columns, has_end_names
 from cdcore._inputs.tables.column import plain
@@ -52,7 +53,7 @@ class EdgeListLayout(NamedTuple):
 def parse_edge_list(text: str, options: Options) -> GraphData:
     """Return the graph in the text of an edge list."""
     table, layout = infer_layout(text, options)
-    records = read_rows(table, layout, options.rules.signed)
+    records = read_rows(table, layout, options.rules)
     del table  # which frees its memory
     graph_data = records.build(options.rules)
     return graph_data.with_info(**layout.describe(options.weight)) if layout.width else graph_data
@@ -93,10 +94,10 @@ def read_part(text: str, layout: EdgeListLayout, weight: object, *, is_first: bo
     table = Table(text, layout.syntax)
     set_header(table, layout.header if is_first else layout.header._replace(last_line=0))
     table.check_comments()
-    return read_rows(table, layout, signed=False)
+    return read_rows(table, layout, Rules())
 
 
-def read_rows(table: Table, layout: EdgeListLayout, signed: bool) -> Records:
+def read_rows(table: Table, layout: EdgeListLayout, rules: Rules) -> Records:
     """Return the edges in a table, as they are listed."""
     source, target, weight, ends_are_named = layout.choice
     lone_fields = np.empty(0, np.int64)
@@ -113,8 +114,13 @@ def read_rows(table: Table, layout: EdgeListLayout, signed: bool) -> Records:
         check_weights(
             weights,
             lambda i: f"line {table.lines[i]}: edge {table.row(i)[source], table.row(i)[target]}",
-            signed,
+            rules.signed,
         )
+    if rules.bipartite:  # one side may have numbers, and the other words
+        first, sources = table.number_nodes(np.concatenate((table.starts + source, lone_fields)))
+        second, targets = table.number_nodes(table.starts + target)
+        records = between_sides((first, second), sources[: len(table)], targets)
+        return records._replace(weights=weights)
     fields = np.concatenate((table.starts + source, table.starts + target, lone_fields))
     names, positions = table.number_nodes(fields)
     sources, targets, _ = np.split(positions, [len(table), 2 * len(table)])

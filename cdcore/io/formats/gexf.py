@@ -1,15 +1,15 @@
 """GEXF, Gephi's own format, in any version."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 from cdcore._core.graph_data import GraphData
 from cdcore.io._options import Options
 from cdcore.io._text.source import LineError
 from cdcore.io.formats._elements import choose_weight_key
-from cdcore.io.formats._xml import Attributes, Reader, typed
-from cdcore.io.formats._xml_writing import Column, WeightedEdges, escape, spell_column
+from cdcore.io.formats._xml import IS_DIRECTED, Attributes, Reader, typed
+from cdcore.io.formats._xml_writing import Column, EdgeTable, escape, spell_column
 
-IS_DIRECTED = {"directed": True, "undirected": False, "mutual": False}
 OTHER_EDGE_FIELDS = ("label", "kind", "start", "end")  # which GEXF defines besides the weight
 
 
@@ -33,7 +33,7 @@ class _Gexf(Reader):
         self._line_of_change: dict[str, int] = {}  # where an edge has a second value of a title
 
     def on_graph(self, attributes: Attributes) -> None:
-        self.add_graph(attributes.get("defaultedgetype") == "directed")
+        self.add_graph(IS_DIRECTED.get(attributes.get("defaultedgetype", "")))
 
     def on_attributes(self, attributes: Attributes) -> None:
         self._class = "edge" if attributes.get("class") == "edge" else "node"
@@ -116,23 +116,34 @@ class _Gexf(Reader):
         return [] if set(labels) == set(self.ids) else labels
 
 
-def gexf_lines(names: list[str], columns: list[Column], edges: WeightedEdges) -> Iterator[str]:
+def gexf_lines(names: list[str], columns: list[Column], edges: EdgeTable) -> Iterator[str]:
     """Yield a document, given the names and attributes of the nodes, and the edges."""
     ids = [escape(name) for name in names]
-    data: list[list[str]] = [[] for _ in ids]
+    node_data, edge_data = defaultdict[int, str](str), defaultdict[int, str](str)
     yield '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2">'
-    yield '<graph defaultedgetype="undirected" mode="static">\n<attributes class="node">'
+    yield f'<graph defaultedgetype="{edges.direction}" mode="static">'
+    yield from _declare(columns, "node", node_data)
+    if edges.columns:
+        yield from _declare(edges.columns, "edge", edge_data)
+    yield "<nodes>"
+    for position, name in enumerate(ids):
+        values = f"<attvalues>{node_data[position]}</attvalues>"
+        yield f'<node id="{name}" label="{name}">{values}</node>'
+    yield "</nodes>\n<edges>"
+    for index, (source, target, weight) in edges.rows():
+        extra = "" if weight is None else f' weight="{weight!r}"'
+        end = f"><attvalues>{edge_data[index]}</attvalues></edge>" if index in edge_data else "/>"
+        yield f'<edge id="{index}" source="{ids[source]}" target="{ids[target]}"{extra}{end}'
+    yield "</edges>\n</graph>\n</gexf>"
+
+
+def _declare(columns: Sequence[Column], domain: str, data: dict[int, str]) -> Iterator[str]:
+    """Yield the declarations of some attributes, and add their values to each element's data."""
+    yield f'<attributes class="{domain}">'
     for index, column in enumerate(columns):
         title, type_name, texts, default = spell_column(column, infinity="INF")
         end = "/>" if default is None else f"><default>{default}</default></attribute>"
         yield f'<attribute id="{index}" title="{title}" type="{type_name}"{end}'
         for position, text in texts:
-            data[position].append(f'<attvalue for="{index}" value="{text}"/>')
-    yield "</attributes>\n<nodes>"
-    for name, elements in zip(ids, data, strict=True):
-        yield f'<node id="{name}" label="{name}"><attvalues>{"".join(elements)}</attvalues></node>'
-    yield "</nodes>\n<edges>"
-    for index, (source, target, weight) in enumerate(edges):
-        extra = "" if weight is None else f' weight="{weight!r}"'
-        yield f'<edge id="{index}" source="{ids[source]}" target="{ids[target]}"{extra}/>'
-    yield "</edges>\n</graph>\n</gexf>"
+            data[position] += f'<attvalue for="{index}" value="{text}"/>'
+    yield "</attributes>"

@@ -136,7 +136,7 @@ def _edges(document: _Document, graph: Record, asked: str | None) -> Edges:
         weights = [None if token is None else _unquote(token) or token for token in tokens]
     creator = document.top_level.get("Creator") or graph.get("Creator", "")
     multigraph = graph.get("multigraph") == "1" or creator.startswith(MULTIGRAPH_CREATORS)
-    directed = graph.get("directed") == "1"
+    directed = graph["directed"] == "1" if "directed" in graph else None
     return Edges(sources, targets, keys, weight_key, weights, directed, multigraph)
 
 

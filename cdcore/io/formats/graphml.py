@@ -1,15 +1,24 @@
 """GraphML."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from cdcore._core.graph_data import GraphData
 from cdcore.io._options import Options
 from cdcore.io.formats._elements import choose_weight_key
-from cdcore.io.formats._xml import BOOLEANS, FLOAT_TYPES, INTEGER_TYPES, Attributes, Reader, typed
-from cdcore.io.formats._xml_writing import Column, WeightedEdges, escape, spell_column
+from cdcore.io.formats._xml import (
+    BOOLEANS,
+    FLOAT_TYPES,
+    INTEGER_TYPES,
+    IS_DIRECTED,
+    Attributes,
+    Reader,
+    typed,
+)
+from cdcore.io.formats._xml_writing import Column, EdgeTable, escape, spell_column
 
 COUNTER = re.compile(r"n?\d+")
 
@@ -67,7 +76,7 @@ class _GraphML(Reader):
             self._collect_text(self._store_default, self._keys[index], index)
 
     def on_graph(self, attributes: Attributes) -> None:
-        self.add_graph(attributes.get("edgedefault") == "directed")
+        self.add_graph(IS_DIRECTED.get(attributes.get("edgedefault", "")))
 
     def on_node(self, attributes: Attributes) -> int:
         return self.add_node(attributes["id"], {})
@@ -163,23 +172,34 @@ def _as_label(value: Any) -> str:
     return str(value).strip()
 
 
-def graphml_lines(names: list[str], columns: list[Column], edges: WeightedEdges) -> Iterator[str]:
+def graphml_lines(names: list[str], columns: list[Column], edges: EdgeTable) -> Iterator[str]:
     """Yield a document, given the names and attributes of the nodes, and the edges."""
     ids = [escape(name) for name in names]
-    data = [[f'<data key="label">{node_id}</data>'] for node_id in ids]
+    node_data, edge_data = defaultdict[int, str](str), defaultdict[int, str](str)
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">'
     yield '<key id="label" for="node" attr.name="label" attr.type="string"/>'
-    for index, column in enumerate(columns, 1):
-        title, type_name, texts, default = spell_column(column, infinity="Infinity")
-        end = "/>" if default is None else f"><default>{default}</default></key>"
-        yield f'<key id="d{index}" for="node" attr.name="{title}" attr.type="{type_name}"{end}'
-        for position, text in texts:
-            data[position].append(f'<data key="d{index}">{text}</data>')
+    yield from _declare(columns, "node", node_data)
     yield '<key id="weight" for="edge" attr.name="weight" attr.type="double"/>'
-    yield '<graph edgedefault="undirected">'
-    for node_id, elements in zip(ids, data, strict=True):
-        yield f'<node id="{node_id}">{"".join(elements)}</node>'
-    for source, target, weight in edges:
-        end = "/>" if weight is None else f'><data key="weight">{weight!r}</data></edge>'
+    yield from _declare(edges.columns, "edge", edge_data)
+    yield f'<graph edgedefault="{edges.direction}">'
+    for position, node_id in enumerate(ids):
+        label = f'<data key="label">{node_id}</data>'
+        yield f'<node id="{node_id}">{label}{node_data[position]}</node>'
+    for index, (source, target, weight) in edges.rows():
+        data = edge_data.get(index, "")
+        if weight is not None:
+            data = f'<data key="weight">{weight!r}</data>{data}'
+        end = f">{data}</edge>" if data else "/>"
         yield f'<edge source="{ids[source]}" target="{ids[target]}"{end}'
     yield "</graph>\n</graphml>"
+
+
+def _declare(columns: Sequence[Column], domain: str, data: dict[int, str]) -> Iterator[str]:
+    """Yield the keys of some attributes, and add their values to each element's ``data``."""
+    for index, column in enumerate(columns, 1):
+        key = f"d{index}" if domain == "node" else f"e{index}"
+        title, type_name, texts, default = spell_column(column, infinity="Infinity")
+        end = "/>" if default is None else f"><default>{default}</default></key>"
+        yield f'<key id="{key}" for="{domain}" attr.name="{title}" attr.type="{type_name}"{end}'
+        for position, text in texts:
+            data[position] += f'<data key="{key}">{text}</data>'

@@ -5,24 +5,93 @@ import re
 import numpy as np
 
 from cdcore._core.graph_data import GraphData
-from cdcore._inputs.checks import check_weight_name, check_weights
+from cdcore._inputs.checks import are_weights, check_weight_name, check_weights
 from cdcore._inputs.matrices import from_dense
 from cdcore._inputs.tables.column import NUMBER, plain
+from cdcore._inputs.tables.cross import (
+    TOTALS,
+    ends_in_totals,
+    from_cross_table,
+    holds_labels,
+    is_cross_table,
+)
 from cdcore._inputs.tables.evidence import is_numbered
 from cdcore._utils.types import Names, Reals
 from cdcore.io._options import Options
+from cdcore.io._text.header import ambiguous_header
 from cdcore.io._text.layout import MAX_TITLE
 from cdcore.io._text.source import LineError, quote, to_names
 from cdcore.io._text.table import Table
 
-TOTALS = ("total", "totals", "grandtotal")
 HEAD_CHARACTERS = 1_000_000  # within which the header must end
+
+
+def parse_if_grid(text: str, options: Options) -> GraphData | None:
+    """Return the graph in a table that is plainly a matrix, or None for any other."""
+    graph_data = _parse_labelled_grid(text, options)
+    if graph_data or not options.rules.bipartite:
+        return graph_data
+    table = _without_title(Table(text, options.layout))
+    if len(table) < 2 or (width := int(table.widths.max())) < 3:
+        return None
+    names = [""] * (width - int(table.widths[0])) + table.row(0)
+    below = np.arange(1, len(table))
+    if is_cross_table([table.column(index, name, below) for index, name in enumerate(names)]):
+        return _parse_cross_table(table, options)
+    return None
+
+
+def _without_title(table: Table) -> Table:
+    table.keep(slice(int((table.widths[:MAX_TITLE] > 1).argmax()) if len(table) else 0, None))
+    return table
+
+
+def _parse_cross_table(table: Table, options: Options) -> GraphData:
+    """Read a table whose rows are one side and whose columns the other, with or without names."""
+    header = None
+    if len(table) and _has_header(table, options.layout.header):
+        header = table.row(0)
+        table.keep(slice(1, None))
+    width = max(int(table.widths.max(initial=0)), len(header or ()))
+    if header is None:
+        first = int(len(table) > 0 and not _are_numbers(table.row(0)[:1]))
+    else:
+        first = int(len(header) < width or not header[0] or holds_labels(table.column(0)))
+    n_columns = width - first
+    if header is None:
+        column_ids = np.arange(1, n_columns + 1)
+    else:
+        table.require(table.widths <= len(header) + first, f"{len(header):,} numbers at most")
+        column_ids = to_names(header[-n_columns:])
+    table.require((table.widths == width) | table.empty_cells(width - 1), f"{width:,} fields")
+    row_ids = table.node_names(table.starts) if first else np.arange(1, len(table) + 1)
+    cells = _read_cells(table, np.arange(len(table)), first, n_columns, options)
+    if ends_in_totals(row_ids, column_ids):  # without which the other ids may be numbers
+        row_ids, column_ids = (to_names(ids[:-1].tolist()) for ids in (row_ids, column_ids))
+        cells = cells[:-1, :-1]
+    return from_cross_table(cells, row_ids, column_ids, options.weight, options.rules)
+
+
+def _has_header(table: Table, asked: bool | None) -> bool:
+    """Tell whether the first row of a cross table names its columns."""
+    corner, *cells = table.row(0)
+    if asked is not None:
+        return asked
+    if not corner or not _are_numbers([cell for cell in cells if cell]):
+        return True
+    if _are_numbers([corner]) or len(set(cells)) < len(cells) or len(table) == 1:
+        return False
+    if _are_numbers(table.row(1)[:1]):  # a word above labels that are numbers
+        return True
+    raise ambiguous_header(int(table.lines[0]), table.row(0))
 
 
 def parse_grid(text: str, options: Options) -> GraphData:
     """Return the graph in a square table. Where their names differ, rows and columns pair up."""
-    if graph_data := parse_labelled_grid(text, options):
+    if graph_data := _parse_labelled_grid(text, options):
         return graph_data
+    if options.rules.bipartite:
+        return _parse_cross_table(_without_title(Table(text, options.layout)), options)
     table, names = Table(text, options.layout), None
     n_rows, width = len(table), int(table.widths.max(initial=0))
     has_header = n_rows > 1 and (width == n_rows - 1 or not _are_numbers(table.row(0)))
@@ -31,7 +100,10 @@ def parse_grid(text: str, options: Options) -> GraphData:
         table.keep(slice(1, None))
     has_row_names = width == len(table) + 1 or (n_rows > 0 and _is_name(table.row(0)[0]))
     first = 1 if has_row_names else 0  # the first column of numbers
-    table.require(table.widths == len(table) + first, f"{len(table):,} numbers, one for each row")
+    table.require(
+        table.widths == len(table) + first,
+        f"{len(table):,} numbers, one for each row (or else bipartite=True)",
+    )
     if has_row_names:
         column_names, names = names, table.fields.names(table.starts)
         if column_names is not None and len(column_names) >= len(names):
@@ -64,7 +136,7 @@ def _are_numbers(texts: list[str]) -> bool:
     return all(map(NUMBER.fullmatch, texts))
 
 
-def parse_labelled_grid(text: str, options: Options) -> GraphData | None:
+def _parse_labelled_grid(text: str, options: Options) -> GraphData | None:
     """Return the graph in a table whose header lists its first column, or None for any other."""
     if _is_too_long(text):
         return None  # which spares a long list of edges from being split twice
@@ -136,31 +208,38 @@ def _may_be_numbered_edges(names: list[str]) -> bool:
 
 
 def _entries(table: Table, nodes: Names, first: int, names: Names, options: Options) -> GraphData:
-    """Read each row's numbers from a column on. An empty cell is 0."""
-    check_weight_name(options.weight)
-    n_nodes, offsets = len(table), np.arange(len(table))
-    matrix = np.zeros((n_nodes, n_nodes))
-    for node, start, width in zip(nodes, table.starts + first, table.widths - first, strict=True):
-        values = table.fields.reals(start + offsets[:width], ord(options.layout.decimal or "."))
-        if len(values) < width or not (
-            values.min(initial=0) >= 0 and values.max(initial=0) < np.inf
-        ):
-            matrix = _irregular_entries(table, nodes, first, options.weight is not None)
-            break
-        matrix[node, :width] = values
+    """Return the graph in a square table whose rows belong to these positions of the names."""
+    matrix = _read_cells(table, nodes, first, len(table), options)
+    if options.rules.bipartite:
+        return from_cross_table(matrix, names, names, options.weight, options.rules)
     return from_dense(matrix, options.weight is not None, options.rules, names)
 
 
-def _irregular_entries(table: Table, nodes: Names, first: int, weighted: bool) -> Reals:
+def _read_cells(table: Table, nodes: Names, first: int, n_columns: int, options: Options) -> Reals:
+    """Read each row's numbers from a column on. An empty cell is 0."""
+    check_weight_name(options.weight)
+    matrix, offsets = np.zeros((len(table), n_columns)), np.arange(n_columns)
+    for node, start, width in zip(nodes, table.starts + first, table.widths - first, strict=True):
+        values = table.fields.reals(start + offsets[:width], ord(options.layout.decimal or "."))
+        if len(values) < width or not are_weights(values, options.rules.signed):
+            _read_irregular_cells(table, nodes, first, options, matrix)
+            break
+        matrix[node, :width] = values
+    return matrix
+
+
+def _read_irregular_cells(
+    table: Table, nodes: Names, first: int, options: Options, matrix: Reals
+) -> None:
     """Read a table with empty cells or decimal commas, or find its fault."""
     rows, fields = table.tails(first)
     texts = np.array(table.fields.names(fields), object)
     is_diagonal = fields - table.starts[rows] - first == nodes[rows]
     filled = (texts != "") & ~(is_diagonal & (texts == "NA"))  # as R marks the diagonal
     rows, fields = rows[filled], fields[filled]
-    matrix = np.zeros((len(table), len(table)))
     values = table.numbers(fields)
-    if weighted:
-        check_weights(values, lambda i: f"line {table.lines[rows[i]]}: an edge", False)
+    if options.weight is not None:
+        check_weights(
+            values, lambda i: f"line {table.lines[rows[i]]}: an edge", options.rules.signed
+        )
     matrix[nodes[rows], fields - table.starts[rows] - first] = values
-    return matrix

@@ -15,7 +15,7 @@ from cdcore.io._text.rows import Rows
 from cdcore.io._text.source import LineError
 from cdcore.io._text.truncation import check_last_number
 from cdcore.io.formats import KONECT_KIND
-from cdcore.io.formats._arcs import from_arcs
+from cdcore.io.formats._arcs import build_as_declared, from_arcs, from_multi_edges, from_records
 
 # The optional second line: the numbers of rows, and of nodes in the first and the second column.
 SIZES = re.compile(r"[^\r\n]*\s+%[ \t]*(\d{1,19})[ \t]+\d{1,19}[ \t]+(\d{1,19})[ \t]*(?:[\r\n]|$)")
@@ -47,7 +47,7 @@ def parse_konect(text: str, options: Options) -> GraphData:
         thirds[has_third] = rows.reals(rows.starts[has_third] + 2)
         rows.require(np.abs(thirds) == 1, "+1 to add an edge or -1 to remove one")
         sources, targets, counts = _remaining_edges(
-            records.source, records.target, thirds, structure == "asym"
+            records.source, records.target, thirds, structure != "sym"
         )
         records = records._replace(
             source=sources, target=targets, weights=counts if is_weighted else None
@@ -56,19 +56,20 @@ def parse_konect(text: str, options: Options) -> GraphData:
         thirds[has_third] = rows.weights(rows.starts[has_third] + 2, options.rules.signed)
         records = records._replace(weights=thirds)
 
+    build = from_records
     if kind in MULTIGRAPHS and structure == "sym":
-        graph_data = records.build(
-            options.rules._replace(repeats="sum")
-        )  # "1 2" and "2 1" are parallel edges here
+        build = from_multi_edges
     elif kind in MULTIGRAPHS and not is_weighted:
-        graph_data = from_arcs(*records[:4], options.rules)
-    else:
-        graph_data = records.build(options.rules)
+        build = from_arcs
+    is_directed = None if structure == "bip" else structure == "asym"
+    graph_data = build_as_declared(build, records, is_directed, None, options.rules)
+    if structure != "asym":
+        graph_data = graph_data.with_info(symmetrized=False)
+    if structure == "bip":
+        graph_data = graph_data._replace(sides=(records.names < 0).astype(np.int8))
     weight = "weight" if is_weighted and has_third.any() else None
     columns = ("weight", "time")[: rows.widths.max(initial=2) - 2]
-    return with_edge_attributes(graph_data, weight, columns).with_info(
-        symmetrized=structure == "asym"
-    )
+    return with_edge_attributes(graph_data, weight, columns)
 
 
 def _check_complete(text: str, rows: Rows, n_rows: int, n_targets: int) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
+from cdcore._inputs.edges import Records
 from cdcore._inputs.tables.column import NUMBER
 from cdcore._utils.types import Integers, Names, Positions
 from cdcore.io._options import Options
@@ -71,7 +72,10 @@ def _parse(rows: Table, first_neighbor: int, options: Options) -> GraphData:
         _refuse_other_notations(rows, fields, names, positions)
     _check_comments(rows, first_neighbor, names)
     source, target = positions[row_of_neighbor], positions[len(rows) :]
-    return options.rules.build(len(names), source, target, None, names)
+    lone = None
+    if options.rules.bipartite:  # NetworkX gives the nodes of the second side empty lines too
+        lone = np.setdiff1d(positions[: len(rows)], target)
+    return Records(names, source, target, None, isolated=lone).build(options.rules)
 
 
 def _check_comments(rows: Table, first_neighbor: int, names: Names) -> None:

@@ -11,7 +11,7 @@ import scipy.sparse
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
-from cdcore._inputs.matrices import from_dense, from_sparse
+from cdcore._inputs.matrices import IF_RECTANGULAR, from_biadjacency, from_dense, from_sparse
 from cdcore._utils.extras import import_extra
 from cdcore.io._options import MAX_DEPTH, Options, check_declared
 from cdcore.io._text.source import as_faults, quote
@@ -39,9 +39,9 @@ def parse_mat(data: bytes, options: Options) -> GraphData:
         with as_faults("a MATLAB file"):
             arrays = dict(_variables(scipy.io.loadmat(stream, simplify_cells=True, spmatrix=False)))
     arrays = {name: each for name, each in arrays.items() if each.dtype.kind in "biuf"}
-    name = _choose_variable(arrays, options.variable)
+    name = _choose_variable(arrays, options.variable, bool(options.rules.bipartite))
     graph_data = _from_matrix(arrays[name], options, 1)
-    attributes = {key: each for key, each in arrays.items() if each.shape == arrays[name].shape[:1]}
+    attributes = {key: each for key, each in arrays.items() if each.shape == (graph_data.n_nodes,)}
     return graph_data._replace(attributes=attributes).with_info(variable=name)
 
 
@@ -98,23 +98,29 @@ def _from_hdf5(item: Any, n_bytes: int) -> Any:
     return scipy.sparse.csc_array((values, rows, starts), shape=(n_rows, len(starts) - 1))
 
 
-def _choose_variable(arrays: dict[str, Any], asked: str | None) -> str:
-    square = [name for name, x in arrays.items() if x.ndim == 2 and x.shape[0] == x.shape[1]]
-    usual = [name for name in square if name.rpartition(".")[2].lower() in USUAL_NAMES]
-    candidates = usual or square
+def _choose_variable(arrays: dict[str, Any], asked: str | None, bipartite: bool) -> str:
+    matrices = [name for name, each in arrays.items() if each.ndim == 2]
+    fitting = [name for name in matrices if bipartite or len(set(arrays[name].shape)) == 1]
+    usual = [name for name in fitting if name.rpartition(".")[2].lower() in USUAL_NAMES]
+    candidates = usual or fitting
     if asked is None and len(candidates) == 1:
         return candidates[0]
-    if asked in square:
+    if asked in matrices:
         return asked
-    if not square:
-        raise ValueError("it holds no square matrix of real numbers")
-    raise ValueError(f"its square matrices are {quote(square)}; name one with variable=")
+    shape = "" if bipartite else "square "
+    if not fitting:
+        advice = f". {IF_RECTANGULAR}" if matrices else ""
+        raise ValueError(f"it holds no {shape}matrix of real numbers{advice}")
+    raise ValueError(f"its {shape}matrices are {quote(fitting)}; name one with variable=")
 
 
 def _from_matrix(matrix: Any, options: Options, first_name: int) -> GraphData:
     check_weight_name(options.weight)
     is_sparse = scipy.sparse.issparse(matrix)
     check_declared(max(matrix.shape), matrix.data.size if is_sparse else matrix.size)
-    names = np.arange(first_name, first_name + matrix.shape[0])
+    names, other_side = (first_name + np.arange(matrix.shape[axis]) for axis in (0, -1))
+    if options.rules.bipartite:
+        ids = names, other_side
+        return from_biadjacency(matrix, options.weight is not None, options.rules, ids)
     build = from_sparse if is_sparse else from_dense
     return build(matrix, options.weight is not None, options.rules, names)

@@ -5,10 +5,10 @@ from collections import Counter
 
 import numpy as np
 
-from cdcore._core.building import build_graph_data
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name, check_weights
 from cdcore._inputs.libraries import with_edge_attributes
+from cdcore._inputs.rules import Rules
 from cdcore._utils.types import Positions, Reals
 from cdcore.io._options import Options
 from cdcore.io._text.rows import Rows
@@ -47,13 +47,14 @@ def parse_metis(text: str, options: Options) -> GraphData:
             options.rules.signed,
         )
     _check_edge_count(n_edges, source, target, sizes_line)
-    graph_data = build_graph_data(
-        n_nodes, source, target, weights, "auto", np.arange(1, n_nodes + 1)
+    graph_data = Rules(signed=options.rules.signed).build(
+        n_nodes, source, target, weights, np.arange(1, n_nodes + 1)
     )
     if graph_data.info.symmetrized or len(graph_data.neighbors) > len(source):
         arc = _first_one_way(source, target, np.ones(len(source)) if weights is None else weights)
         cause = f"node {target[arc] + 1} does not list the same edge back"
         raise LineError(rows.lines[source[arc]], cause)
+    graph_data = graph_data.with_direction(options.rules.directed)
     keys = ["weight"] if stride == 2 else []
     return with_edge_attributes(graph_data, None if weights is None else "weight", keys)
 

@@ -8,16 +8,19 @@ import numpy as np
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
+from cdcore._inputs.edges import Records
 from cdcore._inputs.libraries import with_edge_attributes
 from cdcore._inputs.names import as_names
+from cdcore._inputs.sides import with_sides
 from cdcore._utils.types import Flags, Positions, Reals
 from cdcore.io._options import Options, check_declared
 from cdcore.io._text.rows import Rows
 from cdcore.io._text.source import LINE_END, LineError, quote, to_names
-from cdcore.io.formats._arcs import from_arcs
+from cdcore.io.formats._arcs import build_as_declared, from_arcs, from_records
 
 HEADING = re.compile(r"^[ \t]*\*[ \t]*(\w*)(.*)$", re.MULTILINE)
 SIZES = re.compile(r"\s*(\d{1,19})(?:\s+(\d{1,19}))?[\s,;]*(%.*)?")
+ARCS, EDGES = ("arcs", "arcslist"), ("edges", "edgeslist")
 APPENDICES = ("partition", "vector", "permutation", "cluster", "hierarchy")  # of a project file
 
 
@@ -44,9 +47,8 @@ def parse_pajek(text: str, options: Options) -> GraphData:
     n_nodes, n_first_mode = _read_sizes(sections)
     vertices, *edge_sections = sections
     weighted = options.weight is not None
-    source, target, weights = _concatenate(
-        [_read_edges(section, n_nodes, n_first_mode, weighted) for section in edge_sections]
-    )
+    parts = [_read_edges(section, n_nodes, n_first_mode, options) for section in edge_sections]
+    source, target, weights = _concatenate(parts)
 
     labels = _read_labels(vertices.rows, n_nodes)
     names = np.arange(1, n_nodes + 1)
@@ -58,15 +60,27 @@ def parse_pajek(text: str, options: Options) -> GraphData:
     ignores_weights = not weighted and any(map(_has_weights, edge_sections))
     # Parallel lines with weights add up, and so they are counted where the weights are ignored.
     values = np.ones(len(source)) if ignores_weights else weights
-    if values is not None and kinds.isdisjoint(("edges", "edgeslist")):
-        graph_data = from_arcs(names, source, target, values, options.rules)
-    else:
-        graph_data = options.rules.build(n_nodes, source, target, values, names)
-    if not kinds.isdisjoint(("arcs", "arcslist")):
-        graph_data = graph_data.with_info(symmetrized=True)
+    build = from_arcs if values is not None and kinds.isdisjoint(EDGES) else from_records
+    is_edge = np.repeat(
+        np.array([section.kind in EDGES for section in edge_sections], bool),
+        [len(part.source) for part in parts],
+    )
+    records = Records(names, source, target, values)
+    is_directed = _declared_direction(edge_sections)
+    graph_data = build_as_declared(build, records, is_directed, is_edge, options.rules)
+    if n_first_mode and options.rules.bipartite is not False:
+        graph_data = with_sides(graph_data, (np.arange(n_nodes) >= n_first_mode).astype(np.int8))
     graph_data = graph_data._replace(attributes=attributes)
     keys = ["weight"] if ignores_weights else []
     return with_edge_attributes(graph_data, None if weights is None else "weight", keys)
+
+
+def _declared_direction(sections: list[_Section]) -> bool | None:
+    """Go by the sections that have rows, since Pajek writes the headings of empty ones too."""
+    kinds = {section.kind for section in sections if len(section.rows)}
+    if not kinds:
+        return bool(sections) and all(section.kind in ARCS for section in sections)
+    return None if "matrix" in kinds and kinds.isdisjoint(ARCS) else not kinds.isdisjoint(ARCS)
 
 
 def _sections(text: str) -> Iterator[_Section]:
@@ -112,10 +126,10 @@ def _read_labels(rows: Rows, n_nodes: int) -> dict[int, str]:
     return dict(zip(positions[has_label].tolist(), texts, strict=True))
 
 
-def _read_edges(section: _Section, n_nodes: int, n_first_mode: int, weighted: bool) -> _Edges:
+def _read_edges(section: _Section, n_nodes: int, n_first_mode: int, options: Options) -> _Edges:
     kind, parameters, line, rows = section
     if kind == "matrix":
-        return _read_matrix(section, n_nodes, n_first_mode, weighted)
+        return _read_matrix(section, n_nodes, n_first_mode, options)
     if kind in ("edgeslist", "arcslist"):
         row_of_field, fields = rows.tails(1)
         heads = rows.positions(rows.starts, n_nodes)
@@ -130,25 +144,27 @@ def _read_edges(section: _Section, n_nodes: int, n_first_mode: int, weighted: bo
         raise LineError(line, f"{int(sizes[1]):,} {kind} are declared, but {len(rows):,} follow")
     rows.require(rows.widths >= 2, "two vertices")
     source, target = (rows.positions(rows.starts + end, n_nodes) for end in (0, 1))
-    if not weighted or not (rows.widths > 2).any():
+    if options.weight is None or not (rows.widths > 2).any():
         return _Edges(source, target)
     has_weight = _flag_weights(rows)
     if not has_weight.any():
         return _Edges(source, target)
     weights = np.ones(len(rows))
-    weights[has_weight] = rows.weights(rows.starts[has_weight] + 2)
+    weights[has_weight] = rows.weights(rows.starts[has_weight] + 2, options.rules.signed)
     return _Edges(source, target, weights)
 
 
-def _read_matrix(section: _Section, n_nodes: int, n_first_mode: int, weighted: bool) -> _Edges:
+def _read_matrix(section: _Section, n_nodes: int, n_first_mode: int, options: Options) -> _Edges:
     """Read an adjacency matrix or, in a two-mode network, the first mode against the second."""
     shape = (n_first_mode, n_nodes - n_first_mode) if n_first_mode else (n_nodes, n_nodes)
-    rows = section.rows
+    rows, weighted = section.rows, options.weight is not None
     _, fields = rows.tails(0)
     if len(fields) != shape[0] * shape[1]:
         cause = f"expected a matrix of {shape}, found {len(fields):,} entries"
         raise LineError(section.line, cause)
-    matrix = (rows.weights(fields) if weighted else rows.reals(fields)).reshape(shape)
+    matrix = (
+        rows.weights(fields, options.rules.signed) if weighted else rows.reals(fields)
+    ).reshape(shape)
     source, target = np.array(matrix.nonzero(), np.int32)
     weights = matrix[source, target] if weighted else None
     return _Edges(source, target + np.int32(n_first_mode), weights)

@@ -11,6 +11,7 @@ from cdcore._inputs.names import MissingNameError, as_names
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice, Selection, choose_columns
 from cdcore._inputs.tables.column import Column, Values
+from cdcore._inputs.tables.cross import from_cross_columns, is_cross_table
 from cdcore._inputs.tables.records import number_rows
 from cdcore._utils.extras import import_extra
 from cdcore._utils.types import Integers, Names
@@ -23,6 +24,11 @@ UNNAMED_INDEX = "__index_level_"  # as pandas stores one
 def parse_parquet(data: bytes, options: Options) -> GraphData:
     """Return the graph in a Parquet file. Only the columns that matter are read."""
     table = ParquetTable(data)
+    if options.rules.bipartite and options.source is None:
+        columns = table.evidence()
+        if is_cross_table(columns):
+            arrays = table.arrays(list(range(len(columns))))
+            return from_cross_columns(columns, arrays, options.weight, options.rules)
     choice = table.choose(options.selection)
     return (
         table.edges(choice, options.rules)
@@ -59,22 +65,28 @@ class ParquetTable:
 
     def choose(self, selection: Selection) -> Choice:
         """Choose the columns of the edges."""
+        return choose_columns(self.evidence(), selection)
+
+    def evidence(self) -> list[Column]:
+        """Return the columns, as evidence of what they hold."""
         n_rows = sum(self.sizes[group] for group in self._groups)
-        columns = [
+        return [
             Column(name, lambda: n_rows, partial(self._take, index))
             for index, name in enumerate(self.header)
         ]
-        return choose_columns(columns, selection)
 
     def edges(self, choice: Choice, rules: Rules) -> Records:
         """Return the edges in the chosen columns."""
         types = [self._fields[index].type for index in choice.used[:2]]
         is_integer, is_floating = self._arrow.types.is_integer, self._arrow.types.is_floating
-        if len({is_integer(each) or is_floating(each) for each in types}) > 1:
+        if (
+            len({is_integer(each) or is_floating(each) for each in types}) > 1
+            and not rules.bipartite
+        ):
             raise ValueError(
                 f"the two columns of nodes have different types: {types[0]} and {types[1]}"
             )
-        source, target, *weights = self._arrays(choice.used)
+        source, target, *weights = self.arrays(choice.used)
         is_whole = len(self._groups) == len(self.sizes)
         try:
             return number_rows(
@@ -95,9 +107,10 @@ class ParquetTable:
     def columns(self, chosen: list[int]) -> list[Names]:
         """Return columns of names or numbers that have no gaps."""
         self._check_no_gaps(chosen)
-        return self._arrays(chosen)
+        return self.arrays(chosen)
 
-    def _arrays(self, chosen: list[int]) -> list[Names]:
+    def arrays(self, chosen: list[int]) -> list[Names]:
+        """Return columns of names or numbers."""
         for field in (self._fields[index] for index in chosen):
             if self._arrow.types.is_nested(field.type):
                 raise ValueError(

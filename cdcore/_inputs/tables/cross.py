@@ -1,0 +1,96 @@
+"""Cross tables: a row for each node of one side, and a column for each node of the other."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from cdcore._core.graph_data import GraphData
+from cdcore._inputs.checks import check_weight_name
+from cdcore._inputs.matrices import from_biadjacency
+from cdcore._inputs.names import as_names, is_missing, locate
+from cdcore._inputs.rules import Rules
+from cdcore._inputs.tables.column import Column, Kind, plain
+from cdcore._inputs.tables.evidence import MAX_UNNAMED, ROW_LABELS
+from cdcore._inputs.tables.weights import STRENGTH, WEIGHT
+from cdcore._utils.types import Names
+
+EMPTY = ("none", "0", "0.0", "false")  # cells, as text in lower case
+TOTALS = ("total", "totals", "grandtotal")  # as pivot tables name their margins
+
+
+def holds_labels(column: Column) -> bool:
+    """Tell whether a first column labels the rows: words, or integers in ascending order."""
+    if column.kind is Kind.INTEGER:
+        return column.is_unique and column.numbers == sorted(column.numbers)
+    return column.kind in (Kind.TEXT, Kind.TIME)
+
+
+def names_edge_columns(names: Sequence[object]) -> bool:
+    """Tell whether a short header has a name that marks a list of edges."""
+    if len(names) > MAX_UNNAMED:  # in a table of words, any may occur
+        return False
+    words = set(map(plain, names))
+    pattern = rf"{WEIGHT.pattern}|{STRENGTH.pattern}" if len(names) == 3 else WEIGHT.pattern
+    return {"source", "target"} <= words or any(re.fullmatch(pattern, word) for word in words)
+
+
+def is_cross_table(columns: Sequence[Column]) -> bool:
+    """Recognize numbers that cannot be the ends of edges, beside any labels of the rows.
+
+    Either a quarter of them are 0 or empty, or words without a heading label the rows.
+    """
+    if len(columns) < 3 or names_edge_columns([each.name for each in columns]):
+        return False
+    first, *cells = columns[:MAX_UNNAMED]
+    if holds_labels(first) and not first.is_unique:
+        return False
+    if not all(each.numbers or each.kind is Kind.FLAG or not any(each.head) for each in cells):
+        return False
+    if first.kind is Kind.TEXT and ROW_LABELS.fullmatch(plain(first.name)) and len(cells) > 2:
+        return True
+    if not holds_labels(first):
+        cells.append(first)
+    n_empty = [sum(str(cell).lower() in EMPTY for cell in each.head) for each in cells]
+    # Node 0 may be the hub of a list of edges, but not in every column.
+    is_spread = 2 * np.count_nonzero(n_empty) > len(cells) and n_empty[0] + n_empty[1] > 0
+    return bool(is_spread and 4 * sum(n_empty) >= len(cells) * len(first.head))
+
+
+def ends_in_totals(row_ids: Names, column_ids: Names) -> bool:
+    """Recognize a last row and column of totals, which pandas calls ``All``."""
+    last = {plain(ids[-1]) if len(ids) else "" for ids in (row_ids, column_ids)}
+    return len(last) == 1 and last <= {*TOTALS, "all"}
+
+
+def from_cross_table(
+    cells: NDArray[Any], row_ids: Names, column_ids: Names, weight: object, rules: Rules
+) -> GraphData:
+    """Build the bipartite graph of a table's cells. A gap is no edge, and totals are no nodes."""
+    check_weight_name(weight)
+    if ends_in_totals(row_ids, column_ids):
+        cells, row_ids, column_ids = cells[:-1, :-1], row_ids[:-1], column_ids[:-1]
+    for ids, what in (row_ids, "the table's rows"), (column_ids, "the table's columns"):
+        locate(ids[:0], ids, what)  # which refuses a node that is listed twice
+    if cells.dtype.kind == "f":
+        cells = np.where(np.isnan(cells), 0, cells)
+    return from_biadjacency(cells, weight is not None, rules, (row_ids, column_ids))
+
+
+def from_cross_columns(
+    columns: Sequence[Column], arrays: Sequence[Names], weight: object, rules: Rules
+) -> GraphData:
+    """Build the graph of a table that `is_cross_table`, given all the values in each column."""
+    first = 1 if holds_labels(columns[0]) else 0
+    row_ids = arrays[0] if first else np.arange(len(arrays[0]))
+    cells = np.column_stack([_as_numbers(each) for each in arrays[first:]])
+    column_ids = as_names([each.name for each in columns[first:]])
+    return from_cross_table(cells, row_ids, column_ids, weight, rules)
+
+
+def _as_numbers(values: Names) -> NDArray[Any]:
+    if values.dtype != object:
+        return values
+    return np.array([0 if is_missing(each) else each for each in values.tolist()], np.float64)
