@@ -24,9 +24,10 @@ class GraphInfo(NamedTuple):
     variable : str or None
         The matrix that was taken from a MATLAB file.
     n_repeats : int
-        The number of records that named a pair of nodes again, and were merged.
+        The number of records that named an edge or an arc again, and were merged.
     mirrored : bool
-        Whether every edge was listed in both directions, and was counted once.
+        Whether every edge was listed in both directions, and was counted once. For a directed
+        graph, that holds for the methods that symmetrize it.
     symmetrized : bool
         Whether the input had directions, which were dropped.
 

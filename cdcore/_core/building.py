@@ -63,7 +63,7 @@ def build_graph_data(
         symmetrized = triangle.n_two_way > 0 and not mirrored
         info = GraphInfo(n_repeats=n_repeats, mirrored=mirrored, symmetrized=symmetrized)
     else:
-        info = GraphInfo(n_repeats=n_repeated_arcs)
+        info = GraphInfo(n_repeats=n_repeated_arcs, mirrored=mirrored)
         if n_repeated_arcs and not sums_duplicates:
             out_weights = np.sign(out_weights)
     graph_data = GraphData(offsets, neighbors, sums, loops, nodes, {}, info, out_weights)

@@ -24,6 +24,10 @@ class DirectedDegrees(NamedTuple):
     top: float
     scaled_top: float
 
+    def total(self) -> Reals:
+        """Return each node's degree in A + A^T."""
+        return self.out_in[:, 0] + self.out_in[:, 1]
+
 
 def add_transpose(data: GraphData, is_signed: bool) -> tuple[Csr, DirectedDegrees]:
     """Return A + A^T of a directed graph, in which a self-loop keeps its weight."""
@@ -31,24 +35,40 @@ def add_transpose(data: GraphData, is_signed: bool) -> tuple[Csr, DirectedDegree
     offsets, neighbors = data.offsets, data.neighbors
     limits = magnitude_range(data.out_weights, data.loops)
     outgoing, loops = rescale_keeping_signs(data.out_weights, data.loops, limits)
-    scaled_top = rescale_keeping_signs(np.array(limits[1:]), None, limits)[0].item()
     incoming = reverse_values(offsets, neighbors, outgoing)
     sums = outgoing + incoming
 
-    weights: Reals | None = sums
-    by_sign = None
     if is_signed:
         by_sign = degrees_by_sign(offsets, [outgoing, incoming], loops)
-        out_in = by_sign[:, :2] + by_sign[:, 2:]
+        out_in, unit = by_sign[:, :2] + by_sign[:, 2:], None
     else:
         out_in = np.column_stack([sum_rows(offsets, each, loops) for each in (outgoing, incoming)])
-        low, high = weight_range(sums, loops)
-        if low >= high:
-            unit = high or 1.0
-            weights, loops = None, None if loops is None else np.sign(loops)
-            out_in, scaled_top = out_in / unit, scaled_top / unit
-    csr = Csr(offsets, neighbors, weights, loops, out_in[:, 0] + out_in[:, 1], is_sorted=True)
-    return csr, DirectedDegrees(frozen(out_in), by_sign, limits[1] or 1.0, scaled_top or 1.0)
+        by_sign, unit = None, common_weight(sums, loops)
+    degrees, loops = directed_degrees(out_in, loops, limits, unit)
+    weights = sums if unit is None else None
+    csr = Csr(offsets, neighbors, weights, loops, degrees.total(), is_sorted=True)
+    return csr, degrees._replace(by_sign=by_sign)
+
+
+def common_weight(weights: Reals, loops: Reals | None) -> float | None:
+    """Return the weight that every edge and self-loop has, or None if they differ."""
+    low, high = weight_range(weights, loops)
+    return (high or 1.0) if low >= high else None
+
+
+def directed_degrees(
+    out_in: Reals, loops: Reals | None, limits: tuple[float, float], unit: float | None
+) -> tuple[DirectedDegrees, Reals | None]:
+    """Return the degrees and self-loops, divided by any `common_weight` of A + A^T.
+
+    They have been rescaled by the ``limits``, which are the `magnitude_range` of the arcs.
+    """
+    top = limits[1] or 1.0
+    scaled_top = rescale_keeping_signs(np.array([top]), None, limits)[0].item()
+    if unit is not None:
+        out_in, scaled_top = out_in / unit, scaled_top / unit
+        loops = None if loops is None else np.sign(loops)
+    return DirectedDegrees(frozen(out_in), None, top, scaled_top), loops
 
 
 def degrees_by_sign(offsets: Integers, groups: list[Reals], of_nodes: Reals | None) -> Reals:

@@ -8,6 +8,7 @@ class Decomposition:
     edge_of_arc: Integers
     target_weights: Reals
     source_weights: Reals
+    nodes: Positions
     lowest_nodes: Positions
 
 class BiconnectedComponents:

@@ -10,7 +10,7 @@ from cdcore._core.csr import NODE_WORK, Csr
 from cdcore._kernels.biconnected import BiconnectedComponents, Decomposition
 from cdcore._kernels.brandes import SOURCES_PER_BATCH, BrandesWorkspace
 from cdcore._utils.runner import Runner, cut_evenly
-from cdcore._utils.types import Flags, Integers, Reals
+from cdcore._utils.types import Flags, Integers, Positions, Reals
 
 # A task's work is the summed size, in arcs, of its sources' bicomponents. Betweenness is added up
 # task by task, so the tasks must not depend on the number of threads, or its rounding would.
@@ -40,24 +40,85 @@ def biconnected_components(
     return BiconnectedComponents(graph, is_source, keep_whole=rounding_decides_ties)
 
 
+class DirectedComponents(NamedTuple):
+    """Some weakly connected components, as a `Decomposition` whose rows are outgoing arcs."""
+
+    starts: Integers
+    offsets: Integers
+    neighbors: Positions
+    edge_of_arc: Integers
+    target_weights: Reals
+    source_weights: Reals
+    nodes: Positions
+    lowest_nodes: Positions
+
+
+class WeakComponents:
+    """Finds the weakly connected components of a directed graph, from which arcs may be removed.
+
+    They are not split further, since not every node behind an articulation point can reach it. Arcs
+    are numbered as in ``Graph.edges``, less the self-loops.
+    """
+
+    def __init__(self, graph: Csr, out_weights: Reals, is_source: Flags) -> None:
+        self._pairs = BiconnectedComponents(graph, is_source, keep_whole=True)
+        is_arc = out_weights != 0
+        self._pair_of_arc = self._pairs.edge_of_arc[is_arc]
+        is_down = np.repeat(graph.singletons(), np.diff(graph.offsets)) > graph.neighbors
+        # For each pair of neighbors, its arc from the lower and from the higher node, or -1.
+        self._arcs_of_pair = np.full((graph.n_arcs // 2, 2), -1)
+        self._arcs_of_pair[self._pair_of_arc, is_down[is_arc].astype(int)] = np.arange(is_arc.sum())
+
+    def remove(self, arc: int) -> None:
+        """Leave an arc out of later decompositions."""
+        pair = self._pair_of_arc[arc]
+        arcs = self._arcs_of_pair[pair]
+        arcs[arcs == arc] = -1
+        self._pairs.is_removed[pair] = arcs.max() < 0
+
+    def decompose(self, roots: Positions) -> DirectedComponents:
+        """Return some weakly connected components, given one node of each."""
+        both_ways = self._pairs.decompose(roots)
+        starts, offsets, nodes = both_ways.starts, both_ways.offsets, both_ways.nodes
+        heads = both_ways.neighbors + starts[:-1].repeat(np.diff(offsets[starts]))
+        is_down = nodes.repeat(np.diff(offsets)) > nodes[heads]
+        arcs = self._arcs_of_pair.take(2 * both_ways.edge_of_arc + is_down)
+        (kept,) = (arcs >= 0).nonzero()
+        offsets = kept.searchsorted(offsets)
+        return DirectedComponents(
+            starts,
+            offsets,
+            both_ways.neighbors[kept],
+            arcs[kept],
+            both_ways.target_weights,
+            both_ways.source_weights * (offsets[1:] > offsets[:-1]),  # no path starts at a sink
+            nodes,
+            both_ways.lowest_nodes,
+        )
+
+
+type Components = Decomposition | DirectedComponents
+
+
 class ParallelBrandes:
     """A workspace for each thread, large enough for a decomposition and any of its subgraphs."""
 
     def __init__(
-        self, decomposition: Decomposition, runner: Runner, lengths: EdgeLengths | None = None
+        self, decomposition: Components, runner: Runner, lengths: EdgeLengths | None = None
     ) -> None:
         self._runner, self._lengths = runner, lengths
         max_nodes = int(np.diff(decomposition.starts).max(initial=0))
         max_arcs = int(np.diff(decomposition.offsets[decomposition.starts]).max(initial=0))
         max_tasks = max(max_nodes * _size(decomposition) // MIN_TASK_WORK, 1)
         tolerance = None if lengths is None else lengths.tolerance
+        is_directed = isinstance(decomposition, DirectedComponents)
         self._workspaces = runner.workers(
-            lambda: BrandesWorkspace(max_nodes, max_arcs, tolerance), max_tasks
+            lambda: BrandesWorkspace(max_nodes, max_arcs, tolerance, is_directed), max_tasks
         )
 
     def run(
         self,
-        decomposition: Decomposition,
+        decomposition: Components,
         sources: Integers | None,
         add: Callable[[slice, Reals], object],
         stage: str | None = None,
@@ -82,12 +143,12 @@ class ParallelBrandes:
         return self._workspaces[0].affected_sources(decomposition, arc)
 
 
-def _size(decomposition: Decomposition) -> int:
+def _size(decomposition: Components) -> int:
     """Return the work of visiting every node and arc once."""
     return len(decomposition.edge_of_arc) + NODE_WORK * len(decomposition.target_weights)
 
 
-def _split_sources(decomposition: Decomposition, sources: Integers) -> list[Integers]:
+def _split_sources(decomposition: Components, sources: Integers) -> list[Integers]:
     """Split the sources into tasks of similar work, without splitting a SIMD batch."""
     if not len(sources):
         return []

@@ -3,17 +3,25 @@
 import numpy as np
 
 from cdcore._core.components import component_roots, connected_components
-from cdcore._core.fragments import find_fragments
+from cdcore._core.fragments import MODULARITY_TOLERANCE, find_fragments
+from cdcore._core.scaling import rescale_keeping_signs
 from cdcore._kernels.biconnected import Decomposition
 from cdcore._kernels.brandes import remove_edge
 from cdcore._kernels.max_tree import MaxTree
+from cdcore._kernels.merge_tree import labels_after
 from cdcore._utils.options import check_k
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Positions, Reals
-from cdcore.algorithms.brandes import EdgeLengths, ParallelBrandes, biconnected_components
+from cdcore.algorithms.brandes import (
+    DirectedComponents,
+    EdgeLengths,
+    ParallelBrandes,
+    WeakComponents,
+    biconnected_components,
+)
 from cdcore.dendrogram import Dendrogram, cut_at_max_modularity
-from cdcore.graph import Graph, GraphLike, as_graph, csr_of
-from cdcore.partition import Partition
+from cdcore.graph import Graph, GraphLike, as_graph, csr_of, graph_data_of
+from cdcore.partition import Partition, make_partition
 from cdcore.progress import ProgressOption
 
 
@@ -29,7 +37,8 @@ def girvan_newman(
     The communities are the connected components that remain. Betweenness is updated exactly after
     every removal. Shortest paths ignore weights, and an edge's betweenness is then divided by its
     weight, as in Newman (2004). Scores that agree to nine digits tie, and the first such edge in
-    ``graph.edges()`` is removed.
+    ``graph.edges()`` is removed. In a directed graph, paths follow the arcs, which are removed one
+    at a time, and the communities are the weakly connected components.
 
     A removal takes at most O(nodes * edges) time in the size of its component, so give ``k`` on
     all but small graphs.
@@ -72,7 +81,7 @@ def girvan_newman(
     >>> found.dendrogram.cut(3).communities
     [{3, 4, 5}, {1, 2}, {0}]
     """
-    graph = Graph(as_graph(graph, threads), directed=False)
+    graph = as_graph(graph, threads)
     if k is not None:
         k = check_k(k, graph.n_nodes)
     with Runner(threads, progress) as runner:
@@ -83,7 +92,20 @@ def girvan_newman(
     within_components = np.column_stack((components, nodes))[components != nodes]
     merges = np.concatenate((within_components, splits[::-1]))
     dendrogram = Dendrogram(graph, merges, n_unordered=len(within_components))
-    return cut_at_max_modularity(dendrogram) if k is None else dendrogram.cut(k)
+    if k is not None:
+        return dendrogram.cut(k)
+    return (
+        _best_directed_cut(dendrogram) if graph.is_directed else cut_at_max_modularity(dendrogram)
+    )
+
+
+def _best_directed_cut(dendrogram: Dendrogram) -> Partition:
+    """Do as `cut_at_max_modularity` by directed modularity. It costs less than the removals did."""
+    graph, merges = dendrogram.graph, dendrogram.merges
+    stages = [merges[:n_merges] for n_merges in range(len(merges) + 1)]
+    scores = np.array([Partition(graph, labels_after(x, graph.n_nodes)).modularity for x in stages])
+    best = stages[np.argmax(scores >= scores.max() - MODULARITY_TOLERANCE)]
+    return make_partition(graph, labels_after(best, graph.n_nodes), dendrogram)
 
 
 def _divide(graph: Graph, k: int | None, runner: Runner) -> tuple[Positions, Positions]:
@@ -99,7 +121,7 @@ def _divide(graph: Graph, k: int | None, runner: Runner) -> tuple[Positions, Pos
     n_major = int(np.count_nonzero(is_major[roots]))
     major_target = min(target, int(np.count_nonzero(is_major)))
 
-    state = GirvanNewmanState(graph, runner)
+    state = (DirectedGirvanNewmanState if graph.is_directed else GirvanNewmanState)(graph, runner)
     splits = []
     while n_components < target or n_major < major_target:
         split = state.remove_top_edge()
@@ -187,9 +209,7 @@ class GirvanNewmanState:
 
     def components(self) -> Positions:
         """Label each node by the lowest node of its connected component."""
-        remaining = self._edges[~self._bicomponents.is_removed]
-        graph = Graph.from_edges(*remaining.T, nodes=np.arange(self._n_nodes), threads=1)
-        return connected_components(csr_of(graph))
+        return _components_of(self._edges[~self._bicomponents.is_removed], self._n_nodes)
 
     def _score_afresh(self, decomposition: Decomposition) -> None:
         edges = decomposition.edge_of_arc
@@ -210,3 +230,50 @@ class GirvanNewmanState:
             self._scores.add(decomposition.edge_of_arc[arcs], betweenness, factor)
 
         self._brandes.run(decomposition, sources, add, stage)
+
+
+class DirectedGirvanNewmanState:
+    """The arcs that remain. After a removal, their weakly connected component is scored afresh."""
+
+    def __init__(self, graph: Graph, runner: Runner) -> None:
+        csr, edges, out_weights = csr_of(graph), graph.edges(), graph_data_of(graph).out_weights
+        assert out_weights is not None
+        self._arcs = edges[edges[:, 0] != edges[:, 1]]
+        self.n_edges, self.n_removed = len(self._arcs), 0
+        self._n_nodes, self._remains = csr.n_nodes, np.ones(self.n_edges, bool)
+        self._scores = MaxTree(rescale_keeping_signs(out_weights[out_weights != 0], None)[0])
+        self._components = WeakComponents(csr, out_weights, np.ones(csr.n_nodes, bool))
+        self._unscored = self._components.decompose(component_roots(csr))
+        self._brandes = ParallelBrandes(self._unscored, runner)
+
+    def remove_top_edge(self) -> Positions | None:
+        """Remove the arc that scores highest. At a split, return each part's lowest node."""
+        self._score_afresh(self._unscored)
+        arc = self._scores.argmax()
+        self._scores.remove(arc)
+        self._components.remove(arc)
+        self._remains[arc] = False
+        self.n_removed += 1
+
+        ends = self._arcs[arc]
+        self._unscored = self._components.decompose(ends[:1])
+        if ends[1] in self._unscored.nodes:
+            return None
+        self._unscored = self._components.decompose(ends)
+        return self._unscored.lowest_nodes
+
+    def components(self) -> Positions:
+        """Label each node by the lowest node of its weakly connected component."""
+        return _components_of(self._arcs[self._remains], self._n_nodes)
+
+    def _score_afresh(self, components: DirectedComponents) -> None:
+        def add(arcs: slice, betweenness: Reals) -> None:
+            self._scores.add(components.edge_of_arc[arcs], betweenness, 1)
+
+        self._scores.reset(components.edge_of_arc)
+        self._brandes.run(components, None, add, "shortest paths" if self.n_removed == 0 else None)
+
+
+def _components_of(edges: Positions, n_nodes: int) -> Positions:
+    graph = Graph.from_edges(*edges.T, nodes=np.arange(n_nodes), threads=1)
+    return connected_components(csr_of(graph))

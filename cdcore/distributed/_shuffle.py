@@ -9,16 +9,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cdcore._core.building import Repeats, build_graph_data, check_sums
+from cdcore._core.building import check_sums
 from cdcore._core.scaling import rescale, weight_range
 from cdcore._inputs.checks import check_node_count
 from cdcore._inputs.edges import Records
 from cdcore._inputs.names import as_names, locate, sort_names
+from cdcore._inputs.rules import Rules
 from cdcore._inputs.spelling import check_spellings, check_types
 from cdcore._kernels.scatter_edges import scatter_records
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Names, Positions, Range, Reals
 from cdcore.distributed._cluster import Cluster
+from cdcore.distributed._directed import (
+    ArcReport,
+    ArcRows,
+    DirectedShards,
+    add_transpose,
+    take_arc_rows,
+)
 from cdcore.distributed._shard import Shard
 from cdcore.distributed._sharded import (
     ShardedCsr,
@@ -46,6 +54,7 @@ class Shuffled(NamedTuple):
     weight_range: tuple[float, float]  # the lowest and the highest, before any rescaling
     symmetrized: bool
     n_repeats: int
+    directed: DirectedShards | None = None
 
 
 class ShardReport(NamedTuple):
@@ -56,9 +65,10 @@ class ShardReport(NamedTuple):
     mirrored: bool
     has_two_way: bool
     weights: tuple[float, float]
+    arcs: ArcReport | None
 
 
-def shuffle(cluster: Cluster, batches: list[Batch], repeats: Repeats, runner: Runner) -> Shuffled:
+def shuffle(cluster: Cluster, batches: list[Batch], rules: Rules, runner: Runner) -> Shuffled:
     """Build the graph of some batches, and empty the list, so that each can go once scattered."""
     runner.report("shuffling", 0, 1)
     batches[:] = [each for each in batches if each.n_nodes]
@@ -81,18 +91,30 @@ def shuffle(cluster: Cluster, batches: list[Batch], repeats: Repeats, runner: Ru
             _build_shard,
             len(names),
             own,
-            repeats,
+            rules,
             *(cluster.pick(x, home) for x in scattered),
             home=home,
         )
         for home, own in enumerate(ranges)
     ]
-    futures = cluster.start([cluster.pick(each, i) for i in (0, 1) for each in builds])
+    items = (0, 1, 2) if rules.directed else (0, 1)
+    futures = cluster.start([cluster.pick(each, i) for i in items for each in builds])
     batches.clear()
     del all_names
-    shards, found = futures[: len(builds)], cluster.gather(futures[len(builds) :])
-    del futures
-    return _reconcile(cluster, names, ranges, shards, found, is_weighted)
+    shards, reports, arc_rows = (futures[i * len(builds) :][: len(builds)] for i in range(3))
+    found: list[ShardReport] = cluster.gather(reports)
+    del futures, reports
+    shuffled = _reconcile(cluster, names, ranges, shards, found, is_weighted)
+    if not rules.directed:
+        return shuffled
+
+    loops = np.concatenate([each.loops for each in found])
+    arcs = [each.arcs for each in found if each.arcs is not None]
+    directed = add_transpose(
+        cluster, ranges, arc_rows, arcs, shuffled.csr.offsets, loops if loops.any() else None
+    )
+    n_repeats = sum(x.n_records for x in found) - directed.n_arcs - int(np.count_nonzero(loops))
+    return shuffled._replace(symmetrized=False, n_repeats=n_repeats, directed=directed)
 
 
 def _check_spelling(names: Names) -> None:
@@ -186,8 +208,8 @@ def _find(own: Names, names: Names) -> Positions:
 
 
 def _build_shard(
-    n_nodes: int, own: Range, repeats: Repeats, *inputs: EdgeArrays
-) -> tuple[Shard, ShardReport]:
+    n_nodes: int, own: Range, rules: Rules, *inputs: EdgeArrays
+) -> tuple[Shard, ShardReport, ArcRows | None]:
     no_ends = np.empty(0, np.int32)
     source = np.concatenate([no_ends, *(sources for sources, _, _ in inputs)])
     target = np.concatenate([no_ends, *(targets for _, targets, _ in inputs)])
@@ -195,7 +217,7 @@ def _build_shard(
     weights = np.concatenate(given) if given else None
     counted = (own[0] <= source) & (source < own[1])
     n_records = int(np.count_nonzero(counted if weights is None else counted & (weights > 0)))
-    parts = build_graph_data(n_nodes, source, target, weights, repeats, None)
+    parts = rules.build(n_nodes, source, target, weights, None)
 
     nodes = np.arange(*own, dtype=np.int32)
     shard = Shard(np.arange(n_nodes, dtype=np.int32), *parts[:3]).take(nodes)
@@ -203,7 +225,9 @@ def _build_shard(
     loops = np.zeros(len(nodes)) if parts.loops is None else parts.loops[slice(*own)].copy()
     extremes = weight_range(np.ones(min(shard.n_arcs, 1)) if sums is None else sums, None)
     has_two_way = parts.info.symmetrized or (parts.info.mirrored and shard.n_arcs > 0)
-    return shard, ShardReport(loops, n_records, parts.info.mirrored, has_two_way, extremes)
+    arc_rows, arcs = take_arc_rows(parts, shard, own) if rules.directed else (None, None)
+    report = ShardReport(loops, n_records, parts.info.mirrored, has_two_way, extremes, arcs)
+    return shard, report, arc_rows
 
 
 def _scale(shard: Shard, factor: int, low: float, high: float) -> Shard:

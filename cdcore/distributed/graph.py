@@ -10,6 +10,7 @@ from distributed import Client
 
 from cdcore._core.backend import Backend
 from cdcore._core.building import Repeats
+from cdcore._core.kinds import DirectedDegrees
 from cdcore._core.scaling import rescale
 from cdcore._inputs import is_instance
 from cdcore._inputs.rules import Rules
@@ -53,7 +54,7 @@ class ClusterGraph(BaseGraph):
     ...     found = cdcore.distributed.leiden(graph)
     """
 
-    __slots__ = ("_cluster", "_info", "_resources", "_weight_range")
+    __slots__ = ("_cluster", "_directed", "_info", "_resources", "_weight_range")
 
     _csr: ShardedCsr
 
@@ -61,7 +62,7 @@ class ClusterGraph(BaseGraph):
         self, shuffled: Shuffled, info: GraphInfo, cluster: Cluster, resources: ExitStack
     ) -> None:
         self._csr, self._nodes = shuffled.csr, frozen(shuffled.nodes)
-        self._weight_range = shuffled.weight_range
+        self._weight_range, self._directed = shuffled.weight_range, shuffled.directed
         self._info = info._replace(symmetrized=shuffled.symmetrized, n_repeats=shuffled.n_repeats)
         self._cluster, self._resources = cluster, resources
 
@@ -83,24 +84,34 @@ class ClusterGraph(BaseGraph):
     @property
     def is_weighted(self) -> bool:
         """Whether any edge has a weight other than 1."""
-        return self._weight_range not in ((1, 1), (math.inf, 0))
+        limits = self._weight_range if self._directed is None else self._directed.weight_range
+        return limits not in ((1, 1), (math.inf, 0))
 
     @property
     def is_directed(self) -> bool:
         """Whether the edges are arcs, each from one node to another."""
-        return False
+        return self._directed is not None
 
     @property
     def degrees(self) -> Reals:
         """The summed weight of each node's edges, in and out. A self-loop counts twice."""
+        if self._directed is not None:
+            degrees = self._directed.degrees
+            return _on_own_scale(degrees.total(), degrees.top, degrees.scaled_top)
         high = self._weight_range[1] or 1.0
-        return self._csr.degrees / self._to_internal_scale(high) * high
+        return _on_own_scale(self._csr.degrees, high, self._to_internal_scale(high))
 
-    def _directed_degrees(self) -> NoReturn:
-        raise ValueError("this graph is not directed")
+    def _count_links(self) -> int:
+        return super()._count_links() if self._directed is None else self._directed.n_arcs
 
-    def _directed_backend(self, backend: Backend) -> NoReturn:
-        raise ValueError("this graph is not directed")
+    def _directed_degrees(self) -> DirectedDegrees:
+        assert self._directed is not None
+        return self._directed.degrees
+
+    def _directed_backend(self, backend: Backend) -> ShardedBackend:
+        assert self._directed is not None
+        assert isinstance(backend, ShardedBackend)
+        return backend._with_csr(self._directed.csr)  # noqa: SLF001
 
     def close(self) -> None:
         """Free the edges, and stop the cluster if `read` started it."""
@@ -126,6 +137,11 @@ class ClusterGraph(BaseGraph):
 
     def __reduce__(self) -> NoReturn:
         raise TypeError("a graph on a Dask cluster cannot be pickled")
+
+
+def _on_own_scale(values: Reals, top: float, scaled_top: float) -> Reals:
+    """Convert from the internal scale, on which the caller's weight ``top`` is ``scaled_top``."""
+    return values.copy() if top == scaled_top else values / scaled_top * top
 
 
 def read(
@@ -214,5 +230,5 @@ def read(
             batches, info = read_table(cluster, edges, options, runner)
         else:
             batches, info = read_files(cluster, files, options, runner)
-        shuffled = shuffle(cluster, batches, repeats, runner)
+        shuffled = shuffle(cluster, batches, rules, runner)
         return ClusterGraph(shuffled, info, cluster, resources.pop_all())

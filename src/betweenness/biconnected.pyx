@@ -35,12 +35,14 @@ cdef class Decomposition:
         For each arc, the number of its edge in the graph.
     target_weights, source_weights
         For each node, how many nodes of the graph it represents, and how many of them are sources.
+    nodes
+        For each node, its position in the graph.
     lowest_nodes
         The lowest node in the graph of each connected component that was decomposed.
     """
 
     cdef readonly object starts, offsets, neighbors, edge_of_arc
-    cdef readonly object target_weights, source_weights, lowest_nodes
+    cdef readonly object target_weights, source_weights, nodes, lowest_nodes
 
 
 @cython.final
@@ -126,7 +128,8 @@ cdef class BiconnectedComponents:
         cdef node_t[::1] neighbors = np.empty(dfs.n_arcs, np.int32)
         cdef arc_t[::1] edge_of_arc = np.empty(dfs.n_arcs, np.int64)
         cdef double[::1] target_weights = np.empty(n_nodes), source_weights = np.empty(n_nodes)
-        cdef node_t index, n_members, first_member = 0
+        cdef node_t[::1] nodes = np.empty(n_nodes, np.int32)
+        cdef node_t index, member, n_members, first_member = 0
         with nogil:
             for index in range(dfs.n_bicomponents):
                 n_members = dfs.bicomponents[index].members_stop - first_member
@@ -135,8 +138,11 @@ cdef class BiconnectedComponents:
                 self.order_members(index, dfs.members + first_member, n_members)
                 self.copy_rows(index, n_members, &offsets[start], &neighbors[0], &edge_of_arc[0])
                 self.copy_weights(index, n_members, &target_weights[start], &source_weights[start])
+                for member in range(n_members):
+                    nodes[start + member] = self.order[member]
+                nodes[start + n_members] = dfs.bicomponents[index].head
                 first_member += n_members
-        result.starts, result.offsets = starts.base, offsets.base
+        result.starts, result.offsets, result.nodes = starts.base, offsets.base, nodes.base
         result.neighbors, result.edge_of_arc = neighbors.base, edge_of_arc.base
         result.target_weights, result.source_weights = target_weights.base, source_weights.base
 

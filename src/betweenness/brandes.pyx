@@ -2,6 +2,7 @@
 
 Nodes and arcs are numbered as in the decomposition. An arc's betweenness counts the ordered pairs
 (source, target) whose shortest paths take it, so an edge's two arcs together count each pair twice.
+For a directed graph, the rows are the outgoing arcs in each weakly connected component.
 
 Sources run in SIMD batches (`brandes_simd.pxd`) where that pays, and otherwise one at a time
 (`brandes_scalar.pxd`). A source costs O(m) in its bicomponent, or O(m log m) with edge lengths.
@@ -57,10 +58,11 @@ cdef class BrandesWorkspace:
     cdef Batch batch
     cdef int64_t work_done
 
-    def __init__(self, Py_ssize_t n_nodes, Py_ssize_t n_arcs, tolerance):
+    def __init__(self, Py_ssize_t n_nodes, Py_ssize_t n_arcs, tolerance, bint is_directed):
+        cdef Py_ssize_t n_edges = n_arcs if is_directed else n_arcs // 2
         memory = self.memory = []
         self.counts = <PathCount*> scratch(memory, n_nodes, sizeof(PathCount))
-        self.search.dag = <DagArc*> scratch(memory, n_arcs // 2, sizeof(DagArc))
+        self.search.dag = <DagArc*> scratch(memory, n_edges, sizeof(DagArc))
         self.search.levels = <int32_t*> scratch(memory, n_nodes, sizeof(int32_t))
         self.search.queue = <node_t*> scratch(memory, n_nodes, sizeof(node_t))
         if tolerance is None:
@@ -68,8 +70,9 @@ cdef class BrandesWorkspace:
         else:
             self.search.distances = <double*> scratch(memory, n_nodes, sizeof(double))
             self.search.is_settled = <int32_t*> scratch(memory, n_nodes, sizeof(int32_t))
-            self.search.heap = <HeapEntry*> scratch(memory, n_arcs // 2 + 1, sizeof(HeapEntry))
+            self.search.heap = <HeapEntry*> scratch(memory, n_edges + 1, sizeof(HeapEntry))
             self.search.tie_factor = 1 + tolerance
+            self.search.is_directed = is_directed
 
     cdef allocate_batch(self, Py_ssize_t n_nodes, Py_ssize_t n_arcs):
         """The system provides these pages only as they are used, which is mostly a third."""

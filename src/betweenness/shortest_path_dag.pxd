@@ -33,6 +33,7 @@ cdef struct DagSearch:
     # Dijkstra's algorithm
     double* distances
     int32_t* is_settled
+    bint is_directed  # whether the rows lack the reverse of their arcs
     HeapEntry* heap
     double tie_factor  # a path is a shortest one if it is within this factor of the distance
 
@@ -75,13 +76,14 @@ cdef inline Py_ssize_t dijkstra(
     """Fill `distances` and `dag`, and return the number of arcs in the DAG.
 
     The DAG's arcs into a node are listed when it is settled, since only then is its distance known.
+    They are the reverses of arcs in its row, so a directed graph needs a pass of its own.
     """
     cdef double* distances = search.distances
     cdef int32_t* is_settled = search.is_settled
     cdef DagArc* dag = search.dag
     cdef HeapEntry* heap = search.heap
     cdef HeapEntry nearest
-    cdef Py_ssize_t heap_size = 1, new_heap_size, n_dag_arcs = 0
+    cdef Py_ssize_t heap_size = 1, new_heap_size, n_dag_arcs = 0, n_settled = 0
     cdef arc_t arc, first_arc = graph.offsets[0]
     cdef double distance, tie_limit, old_distance, length
     cdef node_t node, neighbor
@@ -104,9 +106,31 @@ cdef inline Py_ssize_t dijkstra(
             new_heap_size += distance + length < old_distance
             dag[n_dag_arcs] = DagArc(arc - first_arc, neighbor, node)
             n_dag_arcs += is_settled[neighbor] & (old_distance + length <= tie_limit)
-        is_settled[node] = True
+        is_settled[node], search.queue[n_settled] = True, node
+        n_settled += 1
         while heap_size < new_heap_size:
             sift_up(heap, heap_size, heap[heap_size])
             heap_size += 1
         poll_interrupt(work_done, 8 * (graph.offsets[node + 1] - graph.offsets[node]))
+    return list_tight_arcs(search, graph, n_settled) if search.is_directed else n_dag_arcs
+
+
+cdef inline Py_ssize_t list_tight_arcs(
+    DagSearch* search, const Bicomponent* graph, Py_ssize_t n_settled
+) noexcept nogil:
+    """Fill `dag` with the arcs on shortest paths, given the nodes in the order of settling."""
+    cdef const double* distances = search.distances
+    cdef int32_t* is_later = search.is_settled  # so that rounding cannot close a cycle
+    cdef Py_ssize_t i, n_dag_arcs = 0
+    cdef node_t node, neighbor
+    cdef arc_t arc
+    for i in range(n_settled):
+        node = search.queue[i]
+        is_later[node] = False
+        for arc in range(graph.offsets[node], graph.offsets[node + 1]):
+            neighbor = graph.neighbors[arc]
+            search.dag[n_dag_arcs] = DagArc(arc - graph.offsets[0], node, neighbor)
+            n_dag_arcs += is_later[neighbor] & (
+                distances[node] + graph.lengths[arc] <= distances[neighbor] * search.tie_factor
+            )
     return n_dag_arcs

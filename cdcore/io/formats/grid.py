@@ -67,7 +67,7 @@ def _parse_cross_table(table: Table, options: Options) -> GraphData:
     row_ids = table.node_names(table.starts) if first else np.arange(1, len(table) + 1)
     cells = _read_cells(table, np.arange(len(table)), first, n_columns, options)
     if ends_in_totals(row_ids, column_ids):  # without which the other ids may be numbers
-        row_ids, column_ids = (to_names(ids[:-1].tolist()) for ids in (row_ids, column_ids))
+        row_ids, column_ids = (to_names([*map(str, ids[:-1])]) for ids in (row_ids, column_ids))
         cells = cells[:-1, :-1]
     return from_cross_table(cells, row_ids, column_ids, options.weight, options.rules)
 
