@@ -64,16 +64,21 @@ class LocalMoving:
             self.until_inactive()
         return self._sweeper.labels
 
-    def until_mostly_stable(self, max_sweeps: int, stable_ratio: float) -> Positions:
-        """Visit every node until more than a share of them keep their label.
+    def until_mostly_stable(
+        self, max_sweeps: int, stable_ratio: float, *, use_active_set: bool = False
+    ) -> Positions:
+        """Visit every node, or the active set, until more than a share of all keep their label.
 
         A node without neighbours cannot move, and is not counted.
         """
         offsets = self._graph.offsets
         n_nodes = int(np.count_nonzero(offsets[1:] - offsets[:-1]))
         while self._n_sweeps < max_sweeps:
-            self._active.fill(True)
-            n_moves, _ = self._sweep(activate=False)
+            # From singletons nearly every node moves, so the second sweep visits all of them too.
+            activate = use_active_set and not (self._is_cold_start and self._n_sweeps == 0)
+            n_moves, _ = self._sweep(activate=activate)
+            if not activate:
+                self._active.fill(True)
             if n_moves == 0 or n_nodes - n_moves > stable_ratio * n_nodes:
                 break
         return self._sweeper.labels
