@@ -10,6 +10,7 @@ Sources run in SIMD batches (`brandes_simd.pxd`) where that pays, and otherwise 
 
 cimport cython
 from libc.stdint cimport UINT32_MAX, int32_t, int64_t, uint32_t
+from libc.string cimport memset
 
 from biconnected_component cimport LANES, Bicomponent
 from binary_search cimport lower_bound
@@ -60,6 +61,7 @@ cdef class BrandesWorkspace:
 
     def __init__(self, Py_ssize_t n_nodes, Py_ssize_t n_arcs, tolerance, bint is_directed):
         cdef Py_ssize_t n_edges = n_arcs if is_directed else n_arcs // 2
+        cdef node_t node
         memory = self.memory = []
         self.counts = <PathCount*> scratch(memory, n_nodes, sizeof(PathCount))
         self.search.dag = <DagArc*> scratch(memory, n_edges, sizeof(DagArc))
@@ -73,6 +75,9 @@ cdef class BrandesWorkspace:
             self.search.heap = <HeapEntry*> scratch(memory, n_edges + 1, sizeof(HeapEntry))
             self.search.tie_factor = 1 + tolerance
             self.search.is_directed = is_directed
+        for node in range(n_nodes):  # as if a search had reached them all
+            self.search.queue[node] = node
+        self.search.n_reached = n_nodes
 
     cdef allocate_batch(self, Py_ssize_t n_nodes, Py_ssize_t n_arcs):
         """The system provides these pages only as they are used, which is mostly a third."""
@@ -80,6 +85,7 @@ cdef class BrandesWorkspace:
         batch.state_capacity = min((MAX_STATES_PER_NODE + 1) * n_nodes + LANES, UINT32_MAX)
         batch.dag_capacity = MAX_DAG_ARCS_PER_ARC * n_arcs
         batch.unreached = <lanes_t*> scratch(self.memory, n_nodes, sizeof(lanes_t))
+        memset(batch.unreached, 0xFF, n_nodes * sizeof(lanes_t))
         batch.latest_state = <uint32_t*> scratch(self.memory, n_nodes, sizeof(uint32_t))
         batch.states = <BfsState*> scratch(self.memory, batch.state_capacity, sizeof(BfsState))
         batch.dag = <BatchDagArc*> scratch(self.memory, batch.dag_capacity, sizeof(BatchDagArc))

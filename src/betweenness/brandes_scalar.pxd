@@ -40,14 +40,16 @@ cdef inline int accumulate_source(
     cdef Py_ssize_t i, n_dag_arcs
     cdef double contribution, source_weight = graph.source_weights[source]
     cdef DagArc arc
+    cdef node_t node
     if graph.lengths:
         n_dag_arcs = dijkstra(search, graph, source, work_done)
     else:
         n_dag_arcs = breadth_first_search(search, graph, source, work_done)
 
     # Forward pass
-    for i in range(graph.n_nodes):
-        counts[i] = PathCount(0, source_weight * graph.target_weights[i], 0)
+    for i in range(search.n_reached):
+        node = search.queue[i]
+        counts[node] = PathCount(0, source_weight * graph.target_weights[node], 0)
     counts[source].sigma = 1
     for i in range(n_dag_arcs):
         add_sigma(&counts[search.dag[i].head], &counts[search.dag[i].tail])

@@ -28,6 +28,7 @@ ctypedef uint16_t lanes_t  # a set of lanes, with a bit for each
 cdef enum:
     MAX_STATES_PER_NODE = 10  # with more, one source at a time is faster
     STATES_PER_POLL = 1024    # between checks for Ctrl-C
+    ALL_LANES = (1 << LANES) - 1
     VECTORS_PER_STATE = LANES // WIDTH
 
 cdef extern from *:
@@ -51,7 +52,7 @@ cdef struct Batch:
     BfsState* states         # in order of level
     double* values           # `LANES` for each state
     BatchDagArc* dag
-    Py_ssize_t state_capacity, dag_capacity, n_states, n_dag_arcs
+    Py_ssize_t state_capacity, dag_capacity, n_nodes, n_states, n_dag_arcs
     double sigma_sum         # over all states and lanes, to detect overflow
     double source_weights[LANES]
     double nibble_masks[16][4]  # the bits of each number below 16, as 0.0 and 1.0
@@ -73,11 +74,15 @@ cdef inline void start_batch(
     Batch* batch, const Bicomponent* graph, const node_t* sources, int n_sources
 ) noexcept nogil:
     """Make level 0: a state for each source, with sigma = 1 in its own lane."""
-    cdef lanes_t all_lanes = (1 << n_sources) - 1
-    cdef Py_ssize_t node, lane
-    for node in range(graph.n_nodes):
-        batch.unreached[node] = all_lanes
-        batch.latest_state[node] = 0
+    cdef Py_ssize_t i, lane
+    if batch.n_states < batch.n_nodes:  # in a directed graph, the last batch may have reached few
+        for i in range(batch.n_states):
+            batch.unreached[batch.states[i].node] = ALL_LANES
+            batch.latest_state[batch.states[i].node] = 0
+    else:
+        memset(batch.unreached, 0xFF, batch.n_nodes * sizeof(lanes_t))
+        memset(batch.latest_state, 0, batch.n_nodes * sizeof(uint32_t))
+    batch.n_nodes = graph.n_nodes
     for lane in range(n_sources):
         batch.states[lane] = BfsState(0, sources[lane], 1 << lane)
         batch.values[lane * LANES + lane] = 1
@@ -90,7 +95,7 @@ cdef inline bint forward_pass(
 ) except -1 nogil:
     """Build the states and the DAG, and compute sigma. Returns False to abandon the batch."""
     cdef Py_ssize_t i, start = 0, stop, level_stop, n_reached_by_any = 0, n_reached_by_all = 0
-    cdef lanes_t all_lanes = (1 << n_sources) - 1
+    cdef lanes_t idle_lanes = ALL_LANES << n_sources
     cdef BfsState* state
     while start < batch.n_states:
         level_stop = batch.n_states
@@ -98,9 +103,9 @@ cdef inline bint forward_pass(
             state = &batch.states[i]
             state.lanes &= batch.unreached[state.node]  # drop the lanes that came by a shorter path
             state.first_dag_arc = batch.n_dag_arcs
-            n_reached_by_any += batch.unreached[state.node] == all_lanes
+            n_reached_by_any += batch.unreached[state.node] == ALL_LANES
             batch.unreached[state.node] ^= state.lanes
-            n_reached_by_all += batch.unreached[state.node] == 0
+            n_reached_by_all += batch.unreached[state.node] == idle_lanes
         if n_reached_by_all == graph.n_nodes:
             break
         if level_stop > MAX_STATES_PER_NODE * n_reached_by_any or not next_level_fits(batch, graph):

@@ -29,13 +29,24 @@ cdef struct DagSearch:
     DagArc* dag
     # Breadth-first search
     int32_t* levels
-    node_t* queue
+    node_t* queue         # the nodes reached, also by Dijkstra's algorithm
+    Py_ssize_t n_reached
     # Dijkstra's algorithm
     double* distances
     int32_t* is_settled
     bint is_directed  # whether the rows lack the reverse of their arcs
     HeapEntry* heap
     double tie_factor  # a path is a shortest one if it is within this factor of the distance
+
+
+cdef inline void forget_reached(DagSearch* search) noexcept nogil:
+    """Undo the last search. In a directed graph, it may have reached few of the nodes."""
+    cdef Py_ssize_t i
+    for i in range(search.n_reached):
+        search.levels[search.queue[i]] = UNREACHED
+    if search.distances:
+        for i in range(search.n_reached):
+            search.distances[search.queue[i]], search.is_settled[search.queue[i]] = INFINITY, False
 
 
 cdef inline Py_ssize_t breadth_first_search(
@@ -51,8 +62,7 @@ cdef inline Py_ssize_t breadth_first_search(
     cdef arc_t arc, first_arc = offsets[0]
     cdef node_t node, neighbor
     cdef int32_t next_level, old_level
-    for node in range(graph.n_nodes):
-        levels[node] = UNREACHED
+    forget_reached(search)
     levels[source], queue[0] = 0, source
     while n_dequeued < n_enqueued:
         node = queue[n_dequeued]
@@ -67,6 +77,7 @@ cdef inline Py_ssize_t breadth_first_search(
             n_dag_arcs += old_level >= next_level
         if n_dequeued % 1024 == 0:
             poll_interrupt(work_done, 1024 * (count_arcs(graph) // graph.n_nodes))
+    search.n_reached = n_enqueued
     return n_dag_arcs
 
 
@@ -87,8 +98,7 @@ cdef inline Py_ssize_t dijkstra(
     cdef arc_t arc, first_arc = graph.offsets[0]
     cdef double distance, tie_limit, old_distance, length
     cdef node_t node, neighbor
-    for node in range(graph.n_nodes):
-        distances[node], is_settled[node] = INFINITY, False
+    forget_reached(search)
     distances[source] = 0
     heap[0] = HeapEntry(0, source)
     while heap_size:
@@ -112,19 +122,18 @@ cdef inline Py_ssize_t dijkstra(
             sift_up(heap, heap_size, heap[heap_size])
             heap_size += 1
         poll_interrupt(work_done, 8 * (graph.offsets[node + 1] - graph.offsets[node]))
-    return list_tight_arcs(search, graph, n_settled) if search.is_directed else n_dag_arcs
+    search.n_reached = n_settled
+    return list_tight_arcs(search, graph) if search.is_directed else n_dag_arcs
 
 
-cdef inline Py_ssize_t list_tight_arcs(
-    DagSearch* search, const Bicomponent* graph, Py_ssize_t n_settled
-) noexcept nogil:
+cdef inline Py_ssize_t list_tight_arcs(DagSearch* search, const Bicomponent* graph) noexcept nogil:
     """Fill `dag` with the arcs on shortest paths, given the nodes in the order of settling."""
     cdef const double* distances = search.distances
     cdef int32_t* is_later = search.is_settled  # so that rounding cannot close a cycle
     cdef Py_ssize_t i, n_dag_arcs = 0
     cdef node_t node, neighbor
     cdef arc_t arc
-    for i in range(n_settled):
+    for i in range(search.n_reached):
         node = search.queue[i]
         is_later[node] = False
         for arc in range(graph.offsets[node], graph.offsets[node + 1]):
