@@ -36,14 +36,15 @@ def add_transpose(data: GraphData, is_signed: bool) -> tuple[Csr, DirectedDegree
     limits = magnitude_range(data.out_weights, data.loops)
     outgoing, loops = rescale_keeping_signs(data.out_weights, data.loops, limits)
     incoming = reverse_values(offsets, neighbors, outgoing)
-    sums = outgoing + incoming
 
     if is_signed:
         by_sign = degrees_by_sign(offsets, [outgoing, incoming], loops)
-        out_in, unit = by_sign[:, :2] + by_sign[:, 2:], None
+        out_in = by_sign[:, :2] + by_sign[:, 2:]
     else:
         out_in = np.column_stack([sum_rows(offsets, each, loops) for each in (outgoing, incoming)])
-        by_sign, unit = None, common_weight(sums, loops)
+        by_sign = None
+    sums = np.add(outgoing, incoming, out=incoming)
+    unit = None if is_signed else common_weight(sums, loops)
     degrees, loops = directed_degrees(out_in, loops, limits, unit)
     weights = sums if unit is None else None
     csr = Csr(offsets, neighbors, weights, loops, degrees.total(), is_sorted=True)

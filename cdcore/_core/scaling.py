@@ -6,6 +6,7 @@ import numpy as np
 
 from cdcore._core.csr import Csr
 from cdcore._core.graph_data import GraphData
+from cdcore._kernels.build_csr import magnitude_extremes
 from cdcore._kernels.subgraph import weighted_degrees
 from cdcore._utils.runner import CALLING_THREAD
 from cdcore._utils.types import Integers, Reals
@@ -83,14 +84,21 @@ def rescale(
 
     if low >= high:
         return None, None if loops is None else np.sign(loops)
-    if low < 2.0**-200 or high > 2.0**50:
+    if not _is_safe(low, high):
         return rescaled(weights), None if loops is None else rescaled(loops) * np.sign(loops)
     return weights, loops
 
 
+def _is_safe(low: float, high: float) -> bool:
+    """Tell whether the kernels can take weights in this range as they are."""
+    return low >= 2.0**-200 and high <= 2.0**50
+
+
 def magnitude_range(weights: Reals, loops: Reals | None) -> tuple[float, float]:
     """Return the lowest and the highest absolute weight other than 0."""
-    return weight_range(np.abs(weights[weights != 0]), None if loops is None else np.abs(loops))
+    groups = [weights] if loops is None else [weights, loops]
+    lows, highs = zip(*map(magnitude_extremes, groups), strict=True)
+    return min(lows), max(highs)
 
 
 def rescale_keeping_signs(
@@ -98,13 +106,12 @@ def rescale_keeping_signs(
 ) -> tuple[Reals, Reals | None]:
     """Do as `rescale` to weights that may be 0 or negative, given or not the `magnitude_range`."""
     low, high = limits or magnitude_range(weights, loops)
+    if low == high == 1 or (low < high and _is_safe(low, high)):
+        return weights, loops
 
     def rescaled(values: Reals) -> Reals:
-        magnitudes = np.abs(values)
-        result, _ = rescale(magnitudes, None, low, high)
-        if result is magnitudes:
-            return values
-        return np.sign(values) if result is None else result * np.sign(values)
+        magnitudes, _ = rescale(np.abs(values), None, low, high)
+        return np.sign(values) if magnitudes is None else magnitudes * np.sign(values)
 
     return rescaled(weights), None if loops is None else rescaled(loops)
 

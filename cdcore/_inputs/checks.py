@@ -61,8 +61,10 @@ def check_weights(values: Any, describe: Callable[[int], str], signed: bool) -> 
 
 def are_weights(values: Reals, signed: bool) -> bool:
     """Tell whether all values are finite and, unless ``signed``, not negative."""
-    low = values.min(initial=0)
-    return bool((low > -np.inf if signed else low >= 0) and values.max(initial=0) < np.inf)
+    if not len(values):
+        return True
+    low = values.min()
+    return bool((low > -np.inf if signed else low >= 0) and values.max() < np.inf)
 
 
 def _is_number(value: Any) -> bool:

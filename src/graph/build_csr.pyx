@@ -12,10 +12,10 @@ A triangle is (offsets, ends, weights or None). An end is twice the other node, 
 ran from high to low. `cdcore._core.upper_triangle` drives these functions.
 """
 
-from libc.math cimport fabs
+from libc.math cimport INFINITY, fabs
 from libc.stdint cimport int64_t, uint32_t
 
-from csr cimport arc_t, node_t, prefetch
+from csr cimport arc_t, node_t, prefetch, value_if
 from runtime cimport data_of, poll_interrupt
 
 import numpy as np
@@ -235,3 +235,15 @@ def reverse_values(
             cursors[neighbors[arc]] += 1
             poll_interrupt(&work_done, 1)
     return result
+
+
+def magnitude_extremes(const double[::1] values):
+    """Return the lowest and the highest absolute value other than 0; without any, inf and 0."""
+    cdef double magnitude, low = INFINITY, high = 0
+    cdef Py_ssize_t i
+    with nogil:
+        for i in range(values.shape[0]):
+            magnitude = fabs(values[i])
+            low = min(low, magnitude + value_if(INFINITY, magnitude == 0))
+            high = max(high, magnitude)
+    return low, high
