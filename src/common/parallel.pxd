@@ -49,7 +49,7 @@ cdef struct Sleeper:
 cdef struct Pool:
     # The team's size and the number of unclaimed tasks, in one word, so that one compare-and-swap
     # both admits a thread and gives it a task. Negative once the pool has closed.
-    int64_t offer
+    int64_t queue
     int64_t n_unfinished
     task_t task
     void* context
@@ -92,7 +92,7 @@ cdef inline int parallel_for(
 
     pool.task, pool.context, pool.n_tasks = task, context, n_tasks
     store(&pool.n_unfinished, n_tasks)
-    store(&pool.offer, <int64_t> team.size << TEAM_SIZE_SHIFT | n_tasks)
+    store(&pool.queue, <int64_t> team.size << TEAM_SIZE_SHIFT | n_tasks)
     while run_one_task(pool, 0):
         if is_poll_due(team):
             poll_or_cancel(pool)
@@ -117,40 +117,40 @@ cdef inline int poll_or_cancel(Pool* pool) except -1 with gil:
         return check_signals()
     except BaseException:
         with nogil:
-            fetch_add(&pool.n_unfinished, -n_unclaimed(exchange(&pool.offer, 0)))
+            fetch_add(&pool.n_unfinished, -n_unclaimed(exchange(&pool.queue, 0)))
             wait_for_tasks(pool)
         raise
 
 
-cdef inline int64_t n_unclaimed(int64_t offer) noexcept nogil:
-    return offer & ((1LL << TEAM_SIZE_SHIFT) - 1)
+cdef inline int64_t n_unclaimed(int64_t queue) noexcept nogil:
+    return queue & ((1LL << TEAM_SIZE_SHIFT) - 1)
 
 
-cdef inline bint has_task_for(int64_t offer, int thread) noexcept nogil:
-    return n_unclaimed(offer) > 0 and thread < offer >> TEAM_SIZE_SHIFT
+cdef inline bint has_task_for(int64_t queue, int thread) noexcept nogil:
+    return n_unclaimed(queue) > 0 and thread < queue >> TEAM_SIZE_SHIFT
 
 
 cdef inline bint run_one_task(Pool* pool, int thread) noexcept nogil:
     """Claim a task and run it, or return False if there is none for this thread."""
-    cdef int64_t offer = load(&pool.offer)
+    cdef int64_t queue = load(&pool.queue)
     while True:
-        if not has_task_for(offer, thread):
+        if not has_task_for(queue, thread):
             return False
-        if compare_exchange(&pool.offer, &offer, offer - 1):
+        if compare_exchange(&pool.queue, &queue, queue - 1):
             break
     # Threads wake each other along a binary tree, and only while tasks are left.
     cdef int child
     for child in range(2 * thread + 1, 2 * thread + 3):
-        if has_task_for(offer - 1, child):
+        if has_task_for(queue - 1, child):
             wake(&pool.sleepers[child])
-    pool.task(pool.context, pool.n_tasks - n_unclaimed(offer), thread)
+    pool.task(pool.context, pool.n_tasks - n_unclaimed(queue), thread)
     if fetch_add(&pool.n_unfinished, -1) == 1:
         wake(&pool.sleepers[0])
     return True
 
 
 cdef inline void spin(int64_t n_spins) noexcept nogil:
-    """Wait a moment. Now and then offer the core, in case that the awaited thread needs it."""
+    """Wait a moment. Now and then yield the core, in case that the awaited thread needs it."""
     spin_hint()
     if n_spins % 64 == 0:
         yield_core()
@@ -167,9 +167,9 @@ cdef inline void wait_for_tasks(Pool* pool) noexcept nogil:
             sleep_unless(&pool.sleepers[0], load(&pool.n_unfinished) == 0)
 
 
-cdef inline void sleep_unless(Sleeper* sleeper, bint has_news) noexcept nogil:
-    """Sleep until `wake`. Set `is_asleep` first, and then look for news, so that none is missed."""
-    if has_news and exchange(&sleeper.is_asleep, False):
+cdef inline void sleep_unless(Sleeper* sleeper, bint is_ready) noexcept nogil:
+    """Sleep until `wake`. Set `is_asleep` first, and then test, so that no wake-up is lost."""
+    if is_ready and exchange(&sleeper.is_asleep, False):
         return
     PyThread_acquire_lock(sleeper.semaphore, WAIT_LOCK)
 

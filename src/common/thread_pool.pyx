@@ -53,9 +53,9 @@ cdef class ThreadPool:
     def serve(self, int thread):
         """Run tasks as the thread of this number, from 1 on, until the pool is closed."""
         cdef Pool* pool = self.pool
-        cdef int64_t offer, n_spins = 0
+        cdef int64_t queue, n_spins = 0
         with nogil:
-            while load(&pool.offer) >= 0:
+            while load(&pool.queue) >= 0:
                 if run_one_task(pool, thread):
                     n_spins = 0
                 elif n_spins < pool.max_spins:
@@ -63,13 +63,13 @@ cdef class ThreadPool:
                     spin(n_spins)
                 else:
                     store(&pool.sleepers[thread].is_asleep, True)
-                    offer = load(&pool.offer)
-                    sleep_unless(&pool.sleepers[thread], offer < 0 or has_task_for(offer, thread))
+                    queue = load(&pool.queue)
+                    sleep_unless(&pool.sleepers[thread], queue < 0 or has_task_for(queue, thread))
                     n_spins = 0
 
     def close(self):
         """Let every `serve` return."""
         cdef int thread
-        store(&self.pool.offer, INT64_MIN)
+        store(&self.pool.queue, INT64_MIN)
         for thread in range(1, self.n_threads):
             wake(&self.pool.sleepers[thread])
