@@ -1,8 +1,9 @@
 """The backend for a graph on a cluster: each step is a set of tasks on the shards."""
 
+import math
 from collections.abc import Callable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from dask.task_spec import TaskRef
@@ -30,6 +31,16 @@ from cdcore.distributed._sharded import (
 from cdcore.distributed._sweeps import ShardSweeper
 
 BYTES_PER_ARC = 64  # to merge an aggregate graph's nodes, with room for what Dask is slow to spill
+
+
+class Forest(NamedTuple):
+    """The components that some shards have shown, and each shard's part of the total cut.
+
+    The parts are added exactly at the end, so the sum does not depend on which worker had which.
+    """
+
+    roots: Positions
+    cuts: tuple[float, ...]
 
 
 class ShardedBackend(Backend):
@@ -83,7 +94,8 @@ class ShardedBackend(Backend):
         forests = list(by_worker.values())
         while len(forests) > 1:
             forests = [*forests[2:], cluster.plan(_merge_forests, shared, *forests[:2])]
-        return cluster.fetch(forests)[0], self.total_cut(labels)
+        forest: Forest = cluster.fetch(forests)[0]
+        return forest.roots, math.fsum(forest.cuts)
 
     def with_density_weights(self) -> ShardedBackend:
         return self._with_csr(with_density_weights(self._cluster, self._csr, self.runner))
@@ -183,11 +195,14 @@ def _keep_nodes(shard: Shard, new_positions: Positions) -> Shard:
     return Shard(nodes, offsets, new_positions.take(shard.neighbors), shard.weights)
 
 
-def _unite(shard: Shard, labels: Positions, before: Positions | None) -> Positions:
-    return label_components(shard.as_graph(len(labels)), labels, CALLING_THREAD, before)[0]
+def _unite(shard: Shard, labels: Positions, before: Forest | None) -> Forest:
+    known, earlier_cuts = before or (None, ())
+    roots, cut = label_components(shard.as_graph(len(labels)), labels, CALLING_THREAD, known)
+    return Forest(roots, (*earlier_cuts, cut))
 
 
-def _merge_forests(labels: Positions, one: Positions, other: Positions) -> Positions:
+def _merge_forests(labels: Positions, one: Forest, other: Forest) -> Forest:
     """Merge two union-finds, by reading one as a graph with an arc from each node to its root."""
-    nodes = np.arange(len(one), dtype=np.int32)
-    return _unite(Shard(nodes, np.arange(len(one) + 1), one, None), labels, other)
+    nodes = np.arange(len(labels), dtype=np.int32)
+    merged = _unite(Shard(nodes, np.arange(len(nodes) + 1), one.roots, None), labels, other)
+    return Forest(merged.roots, one.cuts + other.cuts)
