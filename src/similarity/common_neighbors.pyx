@@ -14,7 +14,6 @@ from libc.stdint cimport UINT8_MAX, UINT16_MAX, uint8_t, uint16_t, uint32_t
 
 from csr cimport (
     Csr, arc_t, csr_of, doubles_of, node_t, nodes_of, prefetch, prefetch_values, row_length,
-    weight_of,
 )
 from node_ranges cimport count_ranges, range_start
 from parallel cimport Team, parallel_for, team_of
@@ -62,6 +61,20 @@ cdef struct Job:
     double* densities
 
 
+# The two passes share one loop over the nodes, which is compiled once for each of these types.
+cdef struct SimilarityPass:
+    Job job
+
+
+cdef struct DensityPass:
+    Job job
+
+
+ctypedef fused pass_t:
+    SimilarityPass
+    DensityPass
+
+
 def closed_neighborhoods(graph, team):
     """For each node, its weight to itself (the mean of its edges'), and its row's inverse norm."""
     cdef Team threads = team_of(team)
@@ -78,7 +91,9 @@ def find_similarities(graph, team, between=None):
     cdef Team threads = team_of(team)
     cdef Job job
     memory = [closed_neighborhoods(graph, team)]
-    similarities, reverse_arcs = np.empty(graph.n_arcs), np.empty(graph.n_arcs, np.int32)
+    # As one block, since glibc would hand two smaller ones back to the system after every call.
+    both = np.empty(3 * graph.n_arcs, np.int32)
+    similarities, reverse_arcs = both[:2 * graph.n_arcs].view(np.float64), both[2 * graph.n_arcs:]
     prepare(&job, memory, graph, threads.size, between)
     job.closed = <Closed*> doubles_of(memory[0])
     job.similarities, job.reverse_arcs = doubles_of(similarities), nodes_of(reverse_arcs)
@@ -159,27 +174,49 @@ cdef inline void unmark_row(const Csr* csr, node_t node, mark_t* marks) noexcept
         marks[csr.neighbors[arc]] = 0
 
 
-# Similarity. While a node's edges are summed, the rows for the next node's are being fetched.
-
-cdef void similarity_task(void* context, Py_ssize_t task, int thread) noexcept nogil:
-    cdef const Job* job = <Job*> context
+cdef inline void sum_range(const pass_t* current, Py_ssize_t task, int thread) noexcept nogil:
+    """While a node's edges are summed, the rows for the next node's are being fetched."""
+    cdef const Job* job = &current.job
     cdef Workspace own = job.workspaces[thread]
     cdef node_t* owned = own.owned
     cdef node_t* next_owned = owned + job.max_degree + 1
     cdef node_t node, start = range_start(&job.csr, task), stop = range_start(&job.csr, task + 1)
-    cdef Py_ssize_t n_owned, n_next = list_owned(job, start, next_owned) if start < stop else 0
+    cdef Py_ssize_t n_owned, n_next = list_edges(current, start, next_owned) if start < stop else 0
     for node in range(start, stop):
         owned, next_owned, n_owned = next_owned, owned, n_next
         if node + 1 < stop:
-            n_next = list_owned(job, node + 1, next_owned)
+            n_next = list_edges(current, node + 1, next_owned)
         if n_owned == 0:
             continue
         if job.max_degree <= UINT8_MAX:
-            set_similarities(job, node, owned, n_owned, <uint8_t*> own.marks, own.values)
+            sum_edges(current, node, owned, n_owned, <uint8_t*> own.marks, own.values)
         elif job.max_degree <= UINT16_MAX:
-            set_similarities(job, node, owned, n_owned, <uint16_t*> own.marks, own.values)
+            sum_edges(current, node, owned, n_owned, <uint16_t*> own.marks, own.values)
         else:
-            set_similarities(job, node, owned, n_owned, <uint32_t*> own.marks, own.values)
+            sum_edges(current, node, owned, n_owned, <uint32_t*> own.marks, own.values)
+
+
+cdef inline Py_ssize_t list_edges(const pass_t* current, node_t node, node_t* owned) noexcept nogil:
+    if pass_t is SimilarityPass:
+        return list_owned(&current.job, node, owned)
+    else:
+        return list_in_triangles(&current.job, node, owned)
+
+
+cdef inline void sum_edges(
+    const pass_t* current, node_t node, const node_t* owned, Py_ssize_t n_owned, mark_t* marks,
+    double* values,
+) noexcept nogil:
+    if pass_t is SimilarityPass:
+        set_similarities(&current.job, node, owned, n_owned, marks, values)
+    else:
+        add_triangles(&current.job, node, owned, n_owned, marks, values)
+
+
+# Similarity.
+
+cdef void similarity_task(void* context, Py_ssize_t task, int thread) noexcept nogil:
+    sum_range(<SimilarityPass*> context, task, thread)
 
 
 cdef inline bint contains(NodeRange nodes, uint32_t node) noexcept nogil:
@@ -203,7 +240,8 @@ cdef inline Py_ssize_t list_owned(const Job* job, node_t node, node_t* owned) no
         n_owned += (row_length(csr, other) < length + (other < node)) & contains(targets, other)
     for i in range(n_owned):
         prefetch_values(csr, csr.weights, neighbors[owned[i]])
-        prefetch(&job.closed[neighbors[owned[i]]])
+        if csr.weights:
+            prefetch(&job.closed[neighbors[owned[i]]])
     return n_owned
 
 
@@ -214,6 +252,7 @@ cdef inline void set_similarities(
     cdef const Csr* csr = &job.csr
     cdef double inverse = job.closed[node].inverse_norm
     cdef double shared, own = job.closed[node].own_weight * inverse
+    cdef double closed_size = row_length(csr, node) + 1
     cdef node_t other, reverse
     cdef Py_ssize_t i
     cdef arc_t arc
@@ -223,10 +262,11 @@ cdef inline void set_similarities(
         other = csr.neighbors[arc]
         shared = dot_product(csr, other, node, marks, values, &reverse)
         job.reverse_arcs[arc] = reverse | -<node_t> (shared == 0)
-        if csr.weights == NULL:
-            shared *= inverse
-        shared += max(weight_of(csr, arc) * inverse, ENTRY_FLOOR) * job.closed[other].own_weight
-        shared = min((shared + own * weight_of(csr, arc)) * job.closed[other].inverse_norm, 1.0)
+        if csr.weights:
+            shared += max(csr.weights[arc] * inverse, ENTRY_FLOOR) * job.closed[other].own_weight
+            shared = min((shared + own * csr.weights[arc]) * job.closed[other].inverse_norm, 1.0)
+        else:  # a square root is quicker than a random read
+            shared = (shared + 2) / sqrt(closed_size * (row_length(csr, other) + 1))
         job.similarities[arc] = job.similarities[csr.offsets[other] + reverse] = shared
     unmark_row(csr, node, marks)
 
@@ -244,7 +284,7 @@ cdef inline double dot_product(
     if weights:
         for arc in range(start, stop):
             total += values[marks[neighbors[arc]]] * weights[arc]
-            n_before += neighbors[arc] < node
+            n_before += <uint32_t> (neighbors[arc] - node) >> 31
     else:
         for arc in range(start, stop):
             count += marks[neighbors[arc]]
@@ -267,25 +307,7 @@ cdef void add_end_terms(void* context, Py_ssize_t task, int thread) noexcept nog
 
 
 cdef void density_task(void* context, Py_ssize_t task, int thread) noexcept nogil:
-    cdef const Job* job = <Job*> context
-    cdef Workspace own = job.workspaces[thread]
-    cdef node_t* owned = own.owned
-    cdef node_t* next_owned = owned + job.max_degree + 1
-    cdef node_t node, start = range_start(&job.csr, task), stop = range_start(&job.csr, task + 1)
-    cdef Py_ssize_t n_owned
-    cdef Py_ssize_t n_next = list_in_triangles(job, start, next_owned) if start < stop else 0
-    for node in range(start, stop):
-        owned, next_owned, n_owned = next_owned, owned, n_next
-        if node + 1 < stop:
-            n_next = list_in_triangles(job, node + 1, next_owned)
-        if n_owned == 0:
-            continue
-        if job.max_degree <= UINT8_MAX:
-            add_triangles(job, node, owned, n_owned, <uint8_t*> own.marks, own.values)
-        elif job.max_degree <= UINT16_MAX:
-            add_triangles(job, node, owned, n_owned, <uint16_t*> own.marks, own.values)
-        else:
-            add_triangles(job, node, owned, n_owned, <uint32_t*> own.marks, own.values)
+    sum_range(<DensityPass*> context, task, thread)
 
 
 cdef inline Py_ssize_t list_in_triangles(const Job* job, node_t node, node_t* owned) noexcept nogil:
