@@ -1,4 +1,5 @@
 from cdcore._core.csr import Csr
+from cdcore._utils.runner import Team
 from cdcore._utils.types import Positions
 
 class ClausetNewmanMoore:
@@ -7,6 +8,7 @@ class ClausetNewmanMoore:
     def __init__(
         self,
         graph: Csr,
+        team: Team,
         resolution: float,
         threshold: float = ...,
         min_hub_entries: int | None = ...,

@@ -2,6 +2,8 @@
 
 from functools import partial
 
+import numpy as np
+
 from cdcore._core.csr import Csr
 from cdcore._core.isolated import drop_isolated
 from cdcore._core.local_backend import LocalBackend
@@ -11,7 +13,7 @@ from cdcore._kernels.relabel import number_by_first_node
 from cdcore._utils.options import check_integer, check_real
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Positions
-from cdcore.algorithms.greedy import merge_greedily
+from cdcore.algorithms.greedy import merge_greedily, merge_in_batches
 from cdcore.algorithms.local_moving.schedule import Schedule, block_bounds
 from cdcore.algorithms.local_moving.sweeps import LocalMoving
 from cdcore.graph import AnyGraphLike, as_any_graph, open_backend
@@ -19,6 +21,7 @@ from cdcore.partition import Partition, make_partition
 from cdcore.progress import ProgressOption
 
 MAX_ROUNDS = 100
+MIN_LARGE_WORK = 250_000  # arcs and nodes; changing this changes results
 
 
 def dlpa(
@@ -42,6 +45,10 @@ def dlpa(
     This is a reconstruction from the paper's prose. The paper merges only small communities and
     gives no formula for that, so the condition above and its default are cdcore's. The densities
     cost, for each edge, the smaller degree of its ends; a round costs O(m) and the merging.
+
+    From about 120,000 edges on, the first round's later sweeps visit only nodes whose neighbours
+    moved, most merges are made in parallel batches, and a round in which no more than
+    ``1 - stable_ratio`` of the nodes move is the last and makes no merges.
 
     Parameters
     ----------
@@ -91,16 +98,21 @@ def dlpa(
         dense, subset = drop_isolated(backend.with_density_weights())
         objective, schedule = Modularity(dense.degrees), Schedule(block_bounds(dense), seed=0)
         make_mover = objective.mover(sort_blocks(schedule.bounds, dense.degrees), seed=None)
-        merge = partial(_merge, threshold=merge_threshold)
+        is_large = dense.work >= MIN_LARGE_WORK
+        merge = partial(_merge, threshold=merge_threshold, in_batches=is_large)
+        # If no node moves, no pair becomes eligible. A few moves do not pay for aggregating.
+        max_final_moves = (1 - stable_ratio) * dense.n_nodes if is_large else 0
         labels = dense.singletons()
         quality = objective.quality_from_cut(labels, dense.volume, dense.volume)  # all arcs are cut
 
         for round_ in range(MAX_ROUNDS):
-            moving = LocalMoving(dense, make_mover, labels, schedule)
-            moved = moving.until_mostly_stable(max_sweeps, stable_ratio)
-            if round_ > 0 and (moved == labels).all():
-                break  # so no pair has become eligible either
-            labels, n_labels = number_by_first_node(moved)
+            before, moving = labels, LocalMoving(dense, make_mover, labels, schedule)
+            labels = moving.until_mostly_stable(
+                max_sweeps, stable_ratio, use_active_set=is_large and round_ == 0
+            )
+            if round_ > 0 and np.count_nonzero(labels != before) <= max_final_moves:
+                break
+            labels, n_labels = number_by_first_node(labels)
 
             last_quality = quality
             merged, quality = dense.aggregate(labels, n_labels).run_locally(merge)
@@ -110,8 +122,11 @@ def dlpa(
         return make_partition(graph, subset.expand(labels), backend=backend)
 
 
-def _merge(communities: Csr, runner: Runner, threshold: float) -> tuple[Positions, float]:
+def _merge(
+    communities: Csr, runner: Runner, threshold: float, in_batches: bool
+) -> tuple[Positions, float]:
     """Return each community's label after merging, and the modularity of those."""
-    merged = merge_greedily(communities, runner, threshold)
+    merge = merge_in_batches if in_batches else merge_greedily
+    merged = merge(communities, runner, threshold)
     quality = Modularity(communities.degrees).quality(LocalBackend(communities, runner), merged)
     return merged, quality

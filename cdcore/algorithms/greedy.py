@@ -1,8 +1,11 @@
 """Greedy modularity (Clauset, Newman and Moore): agglomeration by the largest gain."""
 
 from cdcore._core.csr import Csr
+from cdcore._core.local_backend import LocalBackend
 from cdcore._kernels.cnm import ClausetNewmanMoore
+from cdcore._kernels.merge_batch import merge_batch
 from cdcore._kernels.merge_tree import labels_after
+from cdcore._kernels.relabel import number_by_first_node
 from cdcore._utils.options import check_k, check_real
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Positions
@@ -12,6 +15,7 @@ from cdcore.partition import Partition, make_partition
 from cdcore.progress import ProgressOption
 
 MERGES_PER_REPORT = 4096
+MIN_MERGED_SHARE = 0.05  # of the communities; a smaller batch does not pay for aggregating
 
 
 def greedy_modularity(
@@ -73,7 +77,8 @@ def greedy_modularity(
     if k is not None:
         check_k(k, graph.n_nodes)
     with Runner(threads, progress) as runner:
-        cnm = ClausetNewmanMoore(csr_of(graph), resolution)
+        csr = csr_of(graph)
+        cnm = ClausetNewmanMoore(csr, runner.team(csr.work), resolution)
         merges_to_peak = _merge_all(cnm, runner, positive_only=True)
         all_merges = _merge_all(cnm, runner, positive_only=False)
     dendrogram = make_dendrogram(graph, all_merges, resolution)
@@ -84,8 +89,19 @@ def greedy_modularity(
 
 def merge_greedily(graph: Csr, runner: Runner, threshold: float = 0.0) -> Positions:
     """Return each node's label once no pair has dQ > 0 and dQ > threshold * min(Q_a, Q_b)."""
-    cnm = ClausetNewmanMoore(graph, resolution=1.0, threshold=threshold)
+    cnm = ClausetNewmanMoore(graph, runner.team(graph.work), resolution=1.0, threshold=threshold)
     return labels_after(_merge_all(cnm, runner, positive_only=True), graph.n_nodes)
+
+
+def merge_in_batches(graph: Csr, runner: Runner, threshold: float) -> Positions:
+    """Do as `merge_greedily`, but make most merges in batches, which run on threads."""
+    communities, labels = LocalBackend(graph, runner), graph.singletons()
+    while True:
+        batch = merge_batch(communities.csr, threshold, communities.team)
+        parents, n_parents = number_by_first_node(batch)
+        if n_parents >= (1 - MIN_MERGED_SHARE) * communities.n_nodes:
+            return merge_greedily(communities.csr, runner, threshold).take(labels)
+        communities, labels = communities.aggregate(parents, n_parents), parents.take(labels)
 
 
 def _merge_all(cnm: ClausetNewmanMoore, runner: Runner, *, positive_only: bool) -> Positions:

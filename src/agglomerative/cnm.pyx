@@ -22,7 +22,7 @@ from libc.stdint cimport int64_t, uint64_t
 
 from accumulator cimport accumulate
 from csr cimport Csr, arc_t, csr_of, loop_of, node_t, prefetch, row_length, weight_of
-from delta_q cimport has_positive_gain
+from delta_q cimport Scale, has_positive_gain, scale_for
 from delta_q_heap cimport NO_KEY, DeltaQHeap, heap_leaves, heap_new, heap_top, heap_update, heapify
 from delta_q_matrix cimport (
     ABSORBED, HUB, Community, DeltaQMatrix, RowEntry, array_row_max, expected_weight, free_row,
@@ -33,13 +33,44 @@ from hub_row cimport (
     is_line_current
 )
 from kinetic_tournament cimport Line, winner_of
+from node_ranges cimport count_ranges, range_start
+from parallel cimport Team, parallel_for, team_of
 from runtime cimport allocate, poll_interrupt, scratch
 from sort_keys cimport node_mask, node_of_key
 from union_find cimport find
 
-import math
-
 import numpy as np
+
+
+cdef struct FirstRows:
+    Csr csr
+    RowEntry* entries
+    DeltaQMatrix matrix
+    uint64_t* keys
+
+
+cdef void fill_first_rows(void* context, Py_ssize_t task, int thread) noexcept nogil:
+    """Copy some nodes' arcs into their rows, and compute their keys."""
+    cdef FirstRows job = (<FirstRows*> context)[0]  # a copy, since the matrix counts its work
+    cdef node_t node
+    cdef arc_t arc
+    for node in range(range_start(&job.csr, task), range_start(&job.csr, task + 1)):
+        for arc in range(job.csr.offsets[node], job.csr.offsets[node + 1]):
+            job.entries[arc] = RowEntry(weight_of(&job.csr, arc), job.csr.neighbors[arc])
+        job.keys[node] = compute_key(&job.matrix, node)
+
+
+cdef inline uint64_t compute_key(DeltaQMatrix* matrix, node_t community) noexcept nogil:
+    """Set a community's `best_neighbor`, and return the key (gain, community), or NO_KEY."""
+    cdef uint64_t best
+    if matrix.communities[community].hub_row:
+        best = hub_row_max(matrix, community)
+    else:
+        best = array_row_max(matrix, community)
+    matrix.communities[community].best_neighbor = node_of_key(best, matrix.mask)
+    if best == NO_KEY:
+        return NO_KEY
+    return (best | matrix.mask) - community  # the same gain, with the community for the neighbor
 
 
 @cython.final
@@ -69,6 +100,7 @@ cdef class ClausetNewmanMoore:
     def __init__(
         self,
         graph,
+        team,
         double resolution,
         double threshold=0,
         min_hub_entries=None,
@@ -84,10 +116,8 @@ cdef class ClausetNewmanMoore:
         self.matrix.communities = <Community*> scratch(memory, csr.n_nodes, sizeof(Community))
         self.n_nodes = csr.n_nodes  # only now may __dealloc__ visit the communities
 
-        # Degrees are divided by about the square root of the volume, so that K_i * K_j / 2m can be
-        # formed without underflow. A power of two changes no rounding.
-        cdef double unit = 2.0 ** (math.frexp(csr.volume)[1] // 2)
-        self.matrix.null_factor = resolution * unit * unit / csr.volume if csr.volume else 0
+        cdef Scale scale = scale_for(csr.volume, resolution)
+        self.matrix.null_factor = scale.null_factor
         self.matrix.mask = node_mask(csr.n_nodes)
         self.matrix.threshold = threshold
         if threshold > 0:
@@ -97,8 +127,12 @@ cdef class ClausetNewmanMoore:
         self.heap = heap_new(memory, csr.n_nodes)
         self.totals = <double*> scratch(memory, csr.n_nodes, sizeof(double))
         self.touched = <node_t*> scratch(memory, csr.n_nodes, sizeof(node_t))
+        cdef Team threads = team_of(team)
+        cdef FirstRows job = FirstRows(csr, entries, self.matrix, heap_leaves(&self.heap))
         with nogil:
-            self.start_from_singletons(&csr, entries, 1 / unit)
+            self.start_from_singletons(&csr, entries, scale.per_degree)
+            parallel_for(&threads, fill_first_rows, &job, count_ranges(&csr))
+            heapify(&self.heap)
 
     def __dealloc__(self):
         cdef node_t community
@@ -127,13 +161,12 @@ cdef class ClausetNewmanMoore:
                 poll_interrupt(&self.matrix.work_done, TREE_UPDATE_WORK)
         return self.n_merges == stop
 
-    cdef int start_from_singletons(
+    cdef void start_from_singletons(
         self, const Csr* csr, RowEntry* entries, double degree_scale
-    ) except -1 nogil:
+    ) noexcept nogil:
         cdef DeltaQMatrix* matrix = &self.matrix
         cdef Community* community
         cdef node_t node
-        cdef arc_t arc
         for node in range(self.n_nodes):
             community = &matrix.communities[node]
             community.degree = csr.degrees[node] * degree_scale
@@ -145,28 +178,9 @@ cdef class ClausetNewmanMoore:
                 matrix.modularities[node] = (
                     loop_of(csr, node) - expected_weight(matrix, node, node) / 2
                 )
-        for node in range(self.n_nodes):
-            for arc in range(csr.offsets[node], csr.offsets[node + 1]):
-                entries[arc] = RowEntry(weight_of(csr, arc), csr.neighbors[arc])
-            heap_leaves(&self.heap)[node] = self.compute_key(node)
-            poll_interrupt(&matrix.work_done, 1)
-        heapify(&self.heap)
-        return 0
-
-    cdef inline uint64_t compute_key(self, node_t community) noexcept nogil:
-        """Set a community's `best_neighbor`, and return the key (gain, community), or NO_KEY."""
-        cdef uint64_t best, mask = self.matrix.mask
-        if self.matrix.communities[community].hub_row:
-            best = hub_row_max(&self.matrix, community)
-        else:
-            best = array_row_max(&self.matrix, community)
-        self.matrix.communities[community].best_neighbor = node_of_key(best, mask)
-        if best == NO_KEY:
-            return NO_KEY
-        return (best | mask) - community  # the same gain, with the community for the neighbor
 
     cdef inline void update_key(self, node_t community) noexcept nogil:
-        heap_update(&self.heap, community, self.compute_key(community))
+        heap_update(&self.heap, community, compute_key(&self.matrix, community))
 
     cdef inline bint is_key_current(self, node_t community) noexcept nogil:
         """Whether a community's best neighbor has not changed since its key was computed."""

@@ -7,10 +7,24 @@
 # The kernels call this the gain, and its second term the expected weight. They compare gains as
 # sort keys (`sort_keys.pxd`), so gains that agree to about nine digits tie.
 
-from libc.math cimport fabs
+from libc.math cimport fabs, frexp, ldexp
 from libc.stdint cimport uint64_t
 
 from sort_keys cimport sort_key
+
+
+# Degrees are divided by about the square root of the volume, so that K_i * K_j / 2m can be formed
+# without underflow. A power of two changes no rounding.
+cdef struct Scale:
+    double per_degree
+    double null_factor  # resolution / 2m, for degrees on this scale
+
+
+cdef inline Scale scale_for(double volume, double resolution) noexcept nogil:
+    cdef int exponent
+    frexp(volume, &exponent)
+    cdef double unit = ldexp(1, exponent // 2)
+    return Scale(1 / unit, resolution * unit * unit / volume if volume else 0)
 
 
 cdef inline double expected_between(

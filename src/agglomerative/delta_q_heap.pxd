@@ -11,7 +11,7 @@ from csr cimport node_t
 from runtime cimport scratch
 
 cdef enum:
-    NO_KEY = 0  # below every key: the community has no pair to offer
+    NO_KEY = 0  # below every key: the community owns no eligible pair
 
 
 cdef struct DeltaQHeap:

@@ -5,6 +5,7 @@ from hypothesis import given, reject
 from hypothesis import strategies as st
 
 import cdcore
+from cdcore.algorithms.dlpa import MIN_LARGE_WORK
 from cdcore.algorithms.local_moving.schedule import Schedule, block_bounds
 from cdcore.graph import csr_of
 from tests.graphs import graphs, public
@@ -65,6 +66,15 @@ def test_beats_the_methods_of_its_paper_on_lfr(mu, expected):
         theirs = other(graph)
         assert cdcore.ari(truth, found) >= cdcore.ari(truth, theirs) - 0.002
         assert cdcore.nmi(truth, found) >= cdcore.nmi(truth, theirs) - 0.002
+
+
+@pytest.mark.parametrize(("mu", "degree"), [(0.3, 8), (0.5, 8), (0.6, 12), (0.75, 20)])
+def test_the_short_cuts_of_a_large_graph_lose_no_accuracy(monkeypatch, mu, degree):
+    graph, truth = cdcore.lfr(30_000, mu, average_degree=degree)
+    assert csr_of(graph).work >= MIN_LARGE_WORK
+    found = cdcore.ari(truth, cdcore.dlpa(graph))
+    monkeypatch.setattr("cdcore.algorithms.dlpa.MIN_LARGE_WORK", np.inf)
+    assert found >= cdcore.ari(truth, cdcore.dlpa(graph)) - 0.01
 
 
 def test_only_a_threshold_of_0_meets_the_resolution_limit():

@@ -7,9 +7,12 @@ from hypothesis import strategies as st
 
 import cdcore
 from cdcore._kernels.cnm import ClausetNewmanMoore
+from cdcore._kernels.merge_batch import merge_batch
+from cdcore._utils.runner import CALLING_THREAD, Runner
+from cdcore.algorithms.greedy import merge_in_batches
 from cdcore.graph import csr_of
 from tests.graphs import BRIDGED, HALVES, graphs, reweighted, star
-from tests.reference.basics import adjacency, merge_gains, merged
+from tests.reference.basics import adjacency, merge_gains, merged, modularity
 from tests.reference.dlpa import eligible_gains
 
 
@@ -44,7 +47,7 @@ def test_communities_equal_networkxs_where_hubs_form(name):
 @pytest.mark.parametrize("hub_limits", [(), (4, 1), (0, 0)])
 @given(graph=graphs(), resolution=st.sampled_from([1, 0, 0.3, 4]))
 def test_each_merge_has_the_largest_gain(hub_limits, graph, resolution):
-    cnm = ClausetNewmanMoore(csr_of(graph), resolution, 0, *hub_limits)
+    cnm = ClausetNewmanMoore(csr_of(graph), CALLING_THREAD, resolution, 0, *hub_limits)
     cnm.advance(graph.n_nodes, False)
     rows, labels = adjacency(graph), list(range(graph.n_nodes))
     for kept, absorbed in cnm.merges[: cnm.n_merges].tolist():
@@ -54,9 +57,30 @@ def test_each_merge_has_the_largest_gain(hub_limits, graph, resolution):
     assert not merge_gains(rows, labels)
 
 
+@given(graph=graphs(), threshold=st.sampled_from([0.2, 0, 1]))
+def test_batches_gain_and_leave_no_eligible_pair(graph, threshold):
+    csr, rows = csr_of(graph), adjacency(graph)
+    singletons = csr.singletons().tolist()
+    batch = merge_batch(csr, threshold, CALLING_THREAD).tolist()
+    if gains := eligible_gains(rows, singletons, threshold):
+        assert modularity(rows, batch) >= modularity(rows, singletons) + max(gains.values()) - 1e-9
+    else:
+        assert batch == singletons
+    labels = merge_in_batches(csr, Runner(1), threshold).tolist()
+    assert not eligible_gains(rows, labels, threshold)
+
+
+def test_a_batch_does_not_overfill_a_hub():
+    # Each leaf gains by joining the bare hub, but not once a few others have.
+    edges = [*star(20), *((leaf, leaf, 1.5) for leaf in range(1, 21))]
+    graph = cdcore.Graph([(*edge, 1)[:3] for edge in edges])
+    batch = merge_batch(csr_of(graph), 0, CALLING_THREAD)
+    assert cdcore.Partition(graph, batch).sizes[0] == cdcore.greedy_modularity(graph).sizes[0] == 3
+
+
 def check_eligible_merges(graph, threshold, hub_limits):
     """Check that each merge is the best eligible one, and that none is left. Return them."""
-    cnm = ClausetNewmanMoore(csr_of(graph), 1, threshold, *hub_limits)
+    cnm = ClausetNewmanMoore(csr_of(graph), CALLING_THREAD, 1, threshold, *hub_limits)
     cnm.advance(graph.n_nodes, True)
     merges = cnm.merges[: cnm.n_merges].tolist()
     rows, labels = adjacency(graph), list(range(graph.n_nodes))
