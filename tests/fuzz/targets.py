@@ -1,9 +1,11 @@
 """Any bytes must give a sound graph, on which a method runs, or else an error that we raise."""
 
+import pickle
 import tempfile
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
+from itertools import combinations
 from pathlib import Path
 from unittest.mock import patch
 
@@ -43,6 +45,11 @@ read, read_labels = cdcore.read, cdcore.read_labels
 WEIGHTS = [1, 2, 0.5, 0.1, 3, 1, 1, 0, 1e-300, 1e300, 1e308, 5e-324, 1 + 1e-15, -1, np.nan, np.inf]
 ODD_NAMES = ["a", "", 2**63, -1, 2**70, 1.5, (1, 2), None, np.nan, True, b"x", frozenset({1}), [0]]
 INTEGERS = [np.int32, np.int64, np.uint8, np.int16, np.uint64]
+KINDS = [
+    dict.fromkeys(chosen, True)
+    for size in range(4)
+    for chosen in combinations(("directed", "signed", "bipartite"), size)
+]
 FOLDER = tempfile.TemporaryDirectory()
 
 
@@ -75,13 +82,18 @@ def check(graph, algorithm):
     assert matrix.has_canonical_format
     assert not matrix.diagonal().any()
     assert (matrix != matrix.T).nnz == 0
-    assert (matrix.data > 0).all()
+    assert graph.is_signed or (matrix.data > 0).all()
+    assert pickle.loads(pickle.dumps(graph.subgraph(np.ones(graph.n_nodes, bool)))) == graph
+    assert graph.n_edges == len(graph.edges()) == np.count_nonzero(graph.edge_weights())
+    assert graph.is_signed == (graph.edge_weights() < 0).any()
     assert np.isfinite(rows.volume)
     assert len({*graph.nodes.tolist()}) == rows.n_nodes
-    found = algorithm(graph)
+    found = cdcore.leiden(graph) if graph.is_signed else algorithm(graph)
     if isinstance(found, cdcore.Partition):
         assert len(found) == rows.n_nodes
-        assert -0.5 - 1e-9 <= found.modularity <= 1
+        assert (
+            abs(found.modularity) <= 2 if graph.is_signed else -0.5 - 1e-9 <= found.modularity <= 1
+        )
     else:
         assert np.isfinite(found).all()
 
@@ -90,7 +102,11 @@ def build_graph(data):
     draws = Draws(data)
     algorithm, kind, n_nodes = draws.choice(ALGORITHMS), draws.below(9), 1 + draws.below(40)
     options = {"repeats": draws.choice(["auto", "sum"]), "weight": draws.choice(["weight", None])}
+    kind_options = draws.choice([{}] * len(KINDS) + KINDS)
+    options |= kind_options
     palette, index_type = WEIGHTS[: 1 + draws.below(len(WEIGHTS))], draws.choice(INTEGERS)
+    if "signed" in options:
+        palette += [-each for each in palette]
     value_type = draws.choice([float, float, np.float32, bool, np.int8])
     damage = [
         (draws.below(4), draws.below(64), draws.below(256) - 20) for _ in range(draws.below(4))
@@ -123,7 +139,12 @@ def build_graph(data):
         spread = index_type(draws.choice([1, 3])) if kind == 7 else np.int64(-(10**17))
         nodes = names if damage else None
         build = partial(
-            cdcore.Graph.from_edges, source * spread, target * spread, weights, nodes=nodes
+            cdcore.Graph.from_edges,
+            source * spread,
+            target * spread,
+            weights,
+            nodes=nodes,
+            **kind_options,
         )
     try:
         graph = build()
@@ -146,6 +167,8 @@ def read_file(formats, data):
             {"decimal": ","},
             {"repeats": "sum"},
             {"encoding": "latin-1"},
+            {"directed": False},
+            *KINDS[1:],
         ]
     )
     path = Path(FOLDER.name, "graph.json" if name == "json" else "graph")
@@ -166,6 +189,7 @@ SAMPLES = {
         "# c\n1 2\n2 3\n",
         'Source;Target;Weight\r\n"Zo""ë";Li Wei;0,5\r\n',
         ",a,b\na,0,1\nb,1,0\n",
+        "id,x,y,All\na,0,-1,0\nb,1,,0\n",
     ],
     "edgelist": ["a b {'weight': 2}\nb c {}\n", "title\nfrom,to,w\n1,2,1e3\n2,1,.5\n"],
     "matrix": ["0 1 0\n1 0 2\n0 2 0\n", "a\tb\tTotal\na\tNA\t1\t1\nb\t1\t\t1\nTotal\t1\t1\t2\n"],

@@ -164,6 +164,12 @@ def test_a_cross_table_is_its_list_of_edges(tmp_path, customers, margins):
             assert Graph(library.read_csv(tmp_path / "gaps.csv"), bipartite=True) == expected
 
 
+def test_a_last_row_is_dropped_if_it_holds_the_totals(write):
+    rows = ",x,y,z\na,1,0,0\nb,2,0,4\n"
+    assert read(write(rows + "Total,3,0,4\n"), bipartite=True) == read(write(rows), bipartite=True)
+    assert (0, "Total") in read(write(rows + "Total,0,0,1\n"), bipartite=True).nodes.tolist()
+
+
 def test_a_full_table_could_also_list_edges(write):
     path = write("customer,x,y\na,1,2\nb,3,4\nc,5,6\n", "g.csv")
     with pytest.raises(ValueError, match="format='matrix'"):

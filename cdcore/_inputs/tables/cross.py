@@ -59,10 +59,19 @@ def is_cross_table(columns: Sequence[Column]) -> bool:
     return bool(is_spread and 4 * sum(n_empty) >= len(cells) * len(first.head))
 
 
-def ends_in_totals(row_ids: Names, column_ids: Names) -> bool:
-    """Recognize a last row and column of totals, which pandas calls ``All``."""
-    last = {plain(ids[-1]) if len(ids) else "" for ids in (row_ids, column_ids)}
-    return len(last) == 1 and last <= {*TOTALS, "all"}
+def without_totals(
+    cells: NDArray[Any], row_ids: Names, column_ids: Names
+) -> tuple[NDArray[Any], Names, Names]:
+    """Drop a last row and column that are named as totals, or one such that sums the others."""
+    if not cells.size:
+        return cells, row_ids, column_ids
+    # pandas calls its margins All.
+    in_row, in_column = (plain(ids[-1]) in (*TOTALS, "all") for ids in (row_ids, column_ids))
+    if in_row and (in_column or np.allclose(cells[-1], cells[:-1].sum(axis=0))):
+        cells, row_ids = cells[:-1], row_ids[:-1]
+    if in_column and (in_row or np.allclose(cells[:, -1], cells[:, :-1].sum(axis=1))):
+        cells, column_ids = cells[:, :-1], column_ids[:-1]
+    return cells, row_ids, column_ids
 
 
 def from_cross_table(
@@ -70,12 +79,11 @@ def from_cross_table(
 ) -> GraphData:
     """Build the bipartite graph of a table's cells. A gap is no edge, and totals are no nodes."""
     check_weight_name(weight)
-    if ends_in_totals(row_ids, column_ids):
-        cells, row_ids, column_ids = cells[:-1, :-1], row_ids[:-1], column_ids[:-1]
-    for ids, what in (row_ids, "the table's rows"), (column_ids, "the table's columns"):
-        locate(ids[:0], ids, what)  # which refuses a node that is listed twice
     if cells.dtype.kind == "f":
         cells = np.where(np.isnan(cells), 0, cells)
+    cells, row_ids, column_ids = without_totals(cells, row_ids, column_ids)
+    for ids, what in (row_ids, "the table's rows"), (column_ids, "the table's columns"):
+        locate(ids[:0], ids, what)  # which refuses a node that is listed twice
     return from_biadjacency(cells, weight is not None, rules, (row_ids, column_ids))
 
 

@@ -10,10 +10,10 @@ from cdcore._inputs.matrices import from_dense
 from cdcore._inputs.tables.column import NUMBER, plain
 from cdcore._inputs.tables.cross import (
     TOTALS,
-    ends_in_totals,
     from_cross_table,
     holds_labels,
     is_cross_table,
+    without_totals,
 )
 from cdcore._inputs.tables.evidence import is_numbered
 from cdcore._utils.types import Names, Reals
@@ -66,9 +66,8 @@ def _parse_cross_table(table: Table, options: Options) -> GraphData:
     table.require((table.widths == width) | table.empty_cells(width - 1), f"{width:,} fields")
     row_ids = table.node_names(table.starts) if first else np.arange(1, len(table) + 1)
     cells = _read_cells(table, np.arange(len(table)), first, n_columns, options)
-    if ends_in_totals(row_ids, column_ids):  # without which the other ids may be numbers
-        row_ids, column_ids = (to_names([*map(str, ids[:-1])]) for ids in (row_ids, column_ids))
-        cells = cells[:-1, :-1]
+    cells, *kept = without_totals(cells, row_ids, column_ids)  # and the other ids may be numbers
+    row_ids, column_ids = (to_names([*map(str, ids)]) for ids in kept)
     return from_cross_table(cells, row_ids, column_ids, options.weight, options.rules)
 
 
