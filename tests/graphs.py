@@ -58,7 +58,7 @@ def data_path(name):
 def public(name):
     """Return a public graph, and its known communities or None."""
     file, truth = PUBLIC[name]
-    graph = cdcore.read(data_path(file))
+    graph = cdcore.read(data_path(file), directed=False)
     if truth is None or truth in graph.node_attributes:
         return graph, graph.node_attributes.get(truth)
     return graph, cdcore.read_labels(data_path(truth), graph)

@@ -31,7 +31,7 @@ CHECKSUMS = {
     "detect": "b74fc26d 5027241a 40902eb7 cbae35eb",
     "leiden": "f3e605e9 a47fd569 0d633224 2c46048e",
     "louvain": "bf0571fd 370b657c 546ff9e9 b70653f8",
-    "dlpa": "2b39ca64 26167ffd 994d541a 236ecf08",
+    "dlpa": "2b39ca64 26167ffd 994d541a deb46ecd",
     "lpa": "5cd9ac86 2c996f1b baf9a0c2 fe5b77e1",
     "lpam": "b0722e9b 58b11120 96485a94 ec238b41",
     "lpam_plus": "3286b68b 8ee639df 6514ee83 c4c3af27",
@@ -50,7 +50,7 @@ CHECKSUMS = {
     "louvain cpm": "0a11a8f6 e8425788 4ace133d 45063c88",
     "louvain max_size": "afdb7d9e d54b6233 4e3def43 b19ccd87",
     "louvain warm": "7af4215e ebe1689f 8d4a84b1 e14ab274",
-    "dlpa threshold 0": "39886b4c 95752738 d23d15fe a5027eee",
+    "dlpa threshold 0": "39886b4c 95752738 c4eee4e0 c2a0fd6a",
 }
 
 

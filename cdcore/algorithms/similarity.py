@@ -3,7 +3,7 @@
 from cdcore._core.common_neighbors import arc_densities, arc_similarities
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Reals
-from cdcore.graph import GraphLike, as_graph, csr_of, values_by_edge
+from cdcore.graph import GraphLike, as_graph, csr_of, graph_data_of, values_by_edge
 from cdcore.progress import ProgressOption
 
 
@@ -85,4 +85,5 @@ def neighborhood_density(
     graph = as_graph(graph, threads)
     with Runner(threads, progress) as runner:
         densities = arc_densities(csr_of(graph), runner)
-    return values_by_edge(graph, densities, 0.0) * graph.edge_weights()
+    weights = graph_data_of(graph).weights  # those of the symmetrized graph, if it is directed
+    return values_by_edge(graph, densities if weights is None else densities * weights, 0.0)

@@ -67,7 +67,7 @@ class ShardedBackend(Backend):
 
     def aggregate(self, labels: Positions, n_labels: int) -> ShardedBackend:
         self.runner.report("aggregating", 0, 1)
-        return self._with_csr(aggregate(self._cluster, self._csr, labels, n_labels))
+        return self.with_csr(aggregate(self._cluster, self._csr, labels, n_labels))
 
     def cut_weights(self, labels: Positions, n_labels: int) -> Reals:
         found = self._fetch_from_shards(_cut_weights, labels, n_labels)
@@ -98,13 +98,13 @@ class ShardedBackend(Backend):
         return forest.roots, math.fsum(forest.cuts)
 
     def with_density_weights(self) -> ShardedBackend:
-        return self._with_csr(with_density_weights(self._cluster, self._csr, self.runner))
+        return self.with_csr(with_density_weights(self._cluster, self._csr, self.runner))
 
     def without_loops(self) -> ShardedBackend:
         if self.loops is None:
             return self
         _, degrees = measure_rows(self._cluster, self._csr.parts)
-        return self._with_csr(ShardedCsr(self._csr.parts, self.offsets, None, degrees))
+        return self.with_csr(ShardedCsr(self._csr.parts, self.offsets, None, degrees))
 
     def keep_nodes(self, kept: Flags) -> ShardedBackend:
         cluster, (nodes, new_positions) = self._cluster, select_nodes(self, kept)
@@ -114,7 +114,7 @@ class ShardedBackend(Backend):
             for shard, part in zip(shards, self._csr.parts, strict=True)
         ]
         csr = ShardedCsr(parts, nodes.offsets, nodes.loops, nodes.degrees)
-        return self._with_csr(align_to_blocks(cluster, csr, len(parts)))
+        return self.with_csr(align_to_blocks(cluster, csr, len(parts)))
 
     def run_locally[Result](self, call: Callable[[Csr, Runner], Result]) -> Result:
         cluster, parts = self._cluster, self._csr.parts
@@ -132,7 +132,8 @@ class ShardedBackend(Backend):
             return call(self)
         return self.run_locally(partial(_call_with_local_backend, call))
 
-    def _with_csr(self, csr: ShardedCsr) -> ShardedBackend:
+    def with_csr(self, csr: ShardedCsr) -> ShardedBackend:
+        """Return the backend of another graph, in the same call."""
         return ShardedBackend(csr, self._cluster, self.runner)
 
     def _fetch_from_shards(self, function: Callable[..., Any], *arguments: Any) -> list[Any]:

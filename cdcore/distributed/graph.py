@@ -111,7 +111,7 @@ class ClusterGraph(BaseGraph):
     def _directed_backend(self, backend: Backend) -> ShardedBackend:
         assert self._directed is not None
         assert isinstance(backend, ShardedBackend)
-        return backend._with_csr(self._directed.csr)  # noqa: SLF001
+        return backend.with_csr(self._directed.csr)
 
     def close(self) -> None:
         """Free the edges, and stop the cluster if `read` started it."""
