@@ -12,6 +12,7 @@ from .algorithms.greedy import greedy_modularity as greedy_modularity
 from .algorithms.linkage import average_linkage as average_linkage
 from .algorithms.multilevel.methods import leiden as leiden
 from .algorithms.multilevel.methods import louvain as louvain
+from .algorithms.multilevel.multiplex import leiden_multiplex as leiden_multiplex
 from .algorithms.propagation import lhlc as lhlc
 from .algorithms.propagation import lpa as lpa
 from .algorithms.propagation import lpam as lpam

@@ -10,11 +10,11 @@ from numpy.typing import DTypeLike, NDArray
 import cdcore  # for the hints that name Dendrogram, whose module imports this one
 from cdcore._core.backend import Backend
 from cdcore._core.levels import Hierarchy
-from cdcore._core.objectives import Modularity
 from cdcore._inputs.labels import LabelsLike, align, group_nodes, label_codes, parse_labels
 from cdcore._inputs.libraries import igraph_names
 from cdcore._inputs.names import spell_names
 from cdcore._kernels.relabel import number_by_size
+from cdcore._modularity import modularity_for
 from cdcore._utils.extras import import_extra
 from cdcore._utils.pickling import FORMAT_VERSION, check_version
 from cdcore._utils.types import Integers, Names, Positions, frozen
@@ -58,6 +58,7 @@ class Partition:
         "_levels",
         "_modularity",
         "_nodes",
+        "_quality",
         "_resolution",
         "_sizes",
     )
@@ -65,7 +66,7 @@ class Partition:
     _modularity: float | None  # None until it is asked for, if a dendrogram holds the graph
 
     def __init__(self, graph: AnyGraphLike, labels: LabelsLike) -> None:
-        graph = as_any_graph(graph)
+        graph = as_any_graph(graph, signed=True)
         self._fill(graph.nodes, label_codes(labels, graph.nodes, "the graph"))
         self._modularity = _modularity(graph, self._labels)
 
@@ -75,14 +76,9 @@ class Partition:
         self._labels, self._sizes = frozen(labels), frozen(sizes)
         self._dendrogram: cdcore.Dendrogram | None = None
         self._resolution: float | None = None
+        self._quality: float | None = None
         self._modularity = None
         self._levels: tuple[Partition, ...] | Hierarchy = ()
-
-    def _finer(self, labels: Positions, modularity: float) -> Partition:
-        level = Partition.__new__(Partition)
-        level._fill(self._nodes, labels)
-        level._modularity, level._resolution = modularity, self._resolution
-        return level
 
     @property
     def labels(self) -> Positions:
@@ -106,11 +102,16 @@ class Partition:
 
     @property
     def modularity(self) -> float:
-        """Modularity at resolution 1, with the graph's weights."""
+        """Modularity at resolution 1, with the graph's weights, direction, signs and sides."""
         if self._modularity is None:
             assert self._dendrogram is not None
             self._modularity = _modularity(self._dendrogram.graph, self._labels)
         return self._modularity
+
+    @property
+    def quality(self) -> float | None:
+        """The value of the objective that a multilevel method or `detect` optimized, or None."""
+        return self._quality
 
     @property
     def dendrogram(self) -> cdcore.Dendrogram | None:
@@ -127,7 +128,10 @@ class Partition:
         """Nested partitions from the finest to this one. Only multilevel methods give several."""
         levels = self._levels
         if isinstance(levels, Hierarchy):
-            finer = [self._finer(*level) for level in levels.finer_levels(self._labels)]
+            finer = [
+                scored_partition(self._nodes, labels, modularity, resolution=self._resolution)
+                for labels, modularity in levels.finer_levels(self._labels)
+            ]
             self._levels = levels = tuple(reversed(finer))
         return (*levels, self)
 
@@ -225,11 +229,12 @@ class Partition:
             "dendrogram": self._dendrogram,
             "resolution": self._resolution,
             "levels": self.levels[:-1],
+            "quality": self._quality,
         }
 
     def __setstate__(self, state: dict[str, Any] | tuple[Any, ...]) -> None:
         if isinstance(state, tuple):
-            state = dict(zip(VERSION_1_FIELDS, state, strict=True), version=1)
+            state = dict(zip(VERSION_1_FIELDS, state, strict=True), version=1, quality=None)
         check_version(state["version"])
         nodes, labels = state["nodes"], state["labels"]
         if labels.shape != nodes.shape or not ((labels >= 0) & (labels < len(nodes))).all():
@@ -237,6 +242,7 @@ class Partition:
         self._fill(frozen(nodes), np.ascontiguousarray(labels, np.int32))
         self._modularity, self._resolution = float(state["modularity"]), state["resolution"]
         self._dendrogram, self._levels = state["dendrogram"], state["levels"]
+        self._quality = state["quality"]
 
     def __repr__(self) -> str:
         return (
@@ -252,26 +258,41 @@ def make_partition(
     *,
     backend: Backend | None = None,
     total_cut: float | None = None,
-    resolution: float | None = None,
-    hierarchy: Hierarchy | None = None,
 ) -> Partition:
     """Wrap a kernel's labels, which need no checks. Only a dendrogram keeps the graph alive.
 
     The graph's ``backend``, if the call has one, finds the modularity with the call's threads. If
-    the labels' ``total_cut`` is known too, that takes no pass over the edges.
+    the labels' ``total_cut`` on that is known too, that takes no pass over the edges.
     """
     partition = Partition.__new__(Partition)
     partition._fill(graph.nodes, labels)
-    partition._dendrogram, partition._resolution = dendrogram, resolution
-    partition._levels = hierarchy or ()
+    partition._dendrogram = dendrogram
     if backend is not None:
-        modularity = Modularity(backend.degrees)
-        partition._modularity = modularity.quality(backend, partition.labels, total_cut)
+        counted, modularity = modularity_for(graph, backend)
+        known_cut = total_cut if counted is backend else None
+        partition._modularity = modularity.quality(counted, partition.labels, known_cut)
     elif dendrogram is None:
         partition._modularity = _modularity(graph, partition.labels)
     return partition
 
 
+def scored_partition(
+    nodes: Names,
+    labels: Positions,
+    modularity: float,
+    quality: float | None = None,
+    resolution: float | None = None,
+    hierarchy: Hierarchy | None = None,
+) -> Partition:
+    """Wrap a kernel's labels, whose scores are known."""
+    partition = Partition.__new__(Partition)
+    partition._fill(nodes, labels)
+    partition._modularity, partition._quality = modularity, quality
+    partition._resolution, partition._levels = resolution, hierarchy or ()
+    return partition
+
+
 def _modularity(graph: BaseGraph, labels: Positions) -> float:
     with open_backend(graph, threads=1) as backend:
-        return Modularity(backend.degrees).quality(backend, labels)
+        counted, modularity = modularity_for(graph, backend)
+        return modularity.quality(counted, labels)

@@ -28,7 +28,7 @@ SPECTRAL = "ratio_cut", "normalized_cut", "spectral_modularity"
 SMALL_ONLY = "girvan_newman", "leiden effort", *SPECTRAL
 
 CHECKSUMS = {
-    "detect": "b74fc26d 5027241a 40902eb7 cbae35eb",
+    "detect": "ffa69719 c69b0306 60470d25 154a6063",
     "leiden": "f3e605e9 a47fd569 0d633224 2c46048e",
     "louvain": "bf0571fd 370b657c 546ff9e9 b70653f8",
     "dlpa": "2b39ca64 26167ffd 994d541a deb46ecd",

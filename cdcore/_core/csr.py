@@ -15,6 +15,7 @@ class NodeArrays:
     Each edge is two arcs, and the arcs of node ``v`` are those from ``offsets[v]`` up to
     ``offsets[v + 1]``. Self-loops are kept apart, one weight for each node or None, so that no
     inner loop has to test for them. ``volume`` is the sum of the weighted ``degrees``, 2m.
+    Where weights can be negative, a degree sums their absolute values.
     """
 
     __slots__ = ("degrees", "loops", "n_nodes", "offsets", "volume")
@@ -40,7 +41,7 @@ class NodeArrays:
 
 
 class Csr(NodeArrays):
-    """An undirected graph in memory, without names. Weights are positive, or None if all are 1.
+    """An undirected graph in memory, without names. Its weights are None if all are 1.
 
     ``is_sorted`` promises that the neighbours of each node ascend.
     """
@@ -73,7 +74,13 @@ class Csr(NodeArrays):
 
     def without_loops(self) -> Csr:
         """Return the same edges, less the self-loops."""
-        return self if self.loops is None else self.with_weights(self.weights)
+        if self.loops is None:
+            return self
+        degrees = None
+        if self.weights is not None and self.weights.min(initial=0) < 0:
+            degrees = weighted_degrees(self.offsets, np.abs(self.weights), CALLING_THREAD)
+        arrays = self.offsets, self.neighbors, self.weights, None, degrees
+        return Csr(*arrays, is_sorted=self.is_sorted)
 
 
 def select_nodes(graph: NodeArrays, kept: Flags) -> tuple[NodeArrays, Positions]:

@@ -5,9 +5,8 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from cdcore._core.backend import Backend
-from cdcore._core.csr import NodeArrays
 from cdcore._core.isolated import NodeSubset
-from cdcore._core.objectives import Modularity
+from cdcore._core.objectives import LinearObjective
 from cdcore._kernels.relabel import intersect
 from cdcore._utils.types import Positions, Reals
 
@@ -27,18 +26,19 @@ class Hierarchy:
     that those splits cut. Only that cut needs the edges, so the rest waits until it is asked for.
 
     The labels and aggregations are those of ``optimized``: the ``subset`` of the nodes of
-    ``graph``, with or without their self-loops.
+    a graph, with or without their self-loops. ``modularity`` and ``volume`` are the whole graph's.
     """
 
     def __init__(
         self,
-        graph: NodeArrays,
+        modularity: LinearObjective,
+        volume: float,
         optimized: Backend,
         subset: NodeSubset,
         labels: Positions,
         aggregations: list[Aggregation],
     ) -> None:
-        self._modularity, self._volume = Modularity(graph.degrees), graph.volume
+        self._modularity, self._volume = modularity, volume
         self._optimized_volume, self._subset = optimized.volume, subset
         self._aggregations = aggregations
         self._cuts = optimized.cut_within_groups(labels, [each.parents for each in aggregations])

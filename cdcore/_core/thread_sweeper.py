@@ -7,7 +7,7 @@ from cdcore._kernels.sweep import Mover
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Marks, Positions
 
-TASK_WORK = 1 << 12
+SWEEP_TASK_WORK = 1 << 12
 MIN_TASKS_PER_THREAD, MAX_TASKS_PER_THREAD = 2, 32  # in a sub-round
 REPLICA_WORK = 4  # keeping one node of a replica up to date costs as much as so many arcs
 MAX_CACHED_NODES = 1 << 19
@@ -33,7 +33,7 @@ class ThreadSweeper(Sweeper):
     ) -> SweepResult:
         work = self._mover.graph.work * int(np.count_nonzero(active)) // len(active)
         team = self._runner.team(work)
-        tasks_per_thread = work // (len(sub_rounds) * team.size * TASK_WORK)
+        tasks_per_thread = work // (len(sub_rounds) * team.size * SWEEP_TASK_WORK)
         n_tasks = team.size * min(max(tasks_per_thread, MIN_TASKS_PER_THREAD), MAX_TASKS_PER_THREAD)
         return self._mover.sweep_in_sub_rounds(
             sub_rounds, number, active, activate, team, n_tasks, self._should_share(team.size)

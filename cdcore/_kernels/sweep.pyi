@@ -22,6 +22,7 @@ class Mover:
         objective: Objective | None = ...,
         constraints: Constraints | None = ...,
         may_leave: bool = ...,
+        temperature: float = ...,
         preferences: Reals | None = ...,
         attenuation: float = ...,
     ) -> None: ...

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from cdcore._core.objectives import Modularity
 from cdcore._inputs.labels import LabelsLike, label_codes
+from cdcore._modularity import modularity_for
 from cdcore._utils.options import check_real
 from cdcore._utils.types import Reals
 from cdcore.graph import AnyGraphLike, as_any_graph, open_backend
@@ -14,6 +14,11 @@ def modularity(graph: AnyGraphLike, labels: LabelsLike, *, resolution: float = 1
 
     ``Q = sum(w_c / m - resolution * (K_c / 2m)**2)`` over the communities, with ``w_c`` the weight
     inside and ``K_c`` the summed degree. It is 0 on a graph without edges.
+
+    On a directed graph, the expected share is ``Out_c * In_c / m**2``, from the summed out- and
+    in-degrees. A bipartite graph is scored as if every edge led from side 0 to side 1. On a signed
+    graph, ``Q`` is that of the positive edges less that of the negative, each weighted by its share
+    of the absolute weight.
 
     Parameters
     ----------
@@ -27,7 +32,7 @@ def modularity(graph: AnyGraphLike, labels: LabelsLike, *, resolution: float = 1
     Returns
     -------
     float
-        The modularity. At resolution 1 it lies between -0.5 and 1.
+        The modularity. At resolution 1 it lies between -1 and 1.
 
     See Also
     --------
@@ -39,16 +44,26 @@ def modularity(graph: AnyGraphLike, labels: LabelsLike, *, resolution: float = 1
     Newman and Girvan (2004), "Finding and evaluating community structure in networks", Physical
     Review E 69, 026113.
 
+    Leicht and Newman (2008), "Community structure in directed networks", Physical Review Letters
+    100, 118703.
+
+    Barber (2007), "Modularity and community detection in bipartite networks", Physical Review E 76,
+    066102.
+
+    Gómez, Jensen and Arenas (2009), "Analysis of community structure in networks of correlated
+    data", Physical Review E 80, 016114.
+
     Examples
     --------
     >>> modularity([(0, 1), (2, 3)], ["a", "a", "b", "b"])
     0.5
     """
     resolution = check_real("resolution", resolution, 0)
-    graph = as_any_graph(graph)
+    graph = as_any_graph(graph, signed=True)
     codes = label_codes(labels, graph.nodes, "the graph")
     with open_backend(graph, threads=1) as backend:
-        return Modularity(backend.degrees, resolution).quality(backend, codes)
+        counted, objective = modularity_for(graph, backend, resolution)
+        return objective.quality(counted, codes)
 
 
 def conductance(graph: AnyGraphLike, labels: LabelsLike) -> Reals:

@@ -66,6 +66,13 @@ cdef inline node_t row_length(const Csr* csr, node_t node) noexcept nogil:
     return <node_t> (csr.offsets[node + 1] - csr.offsets[node])
 
 
+cdef inline node_t max_row_length(const Csr* csr, node_t start, node_t stop) noexcept nogil:
+    cdef node_t node, longest = 0
+    for node in range(start, stop):
+        longest = max(longest, row_length(csr, node))
+    return longest
+
+
 cdef inline double weight_of(const Csr* csr, arc_t arc) noexcept nogil:
     return csr.weights[arc] if csr.weights else 1.0
 

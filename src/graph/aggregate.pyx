@@ -86,10 +86,11 @@ cdef inline arc_t max_task_arcs(const Aggregation* job, Py_ssize_t task) noexcep
 
 
 cdef add_accumulators(Aggregation* job, list memory, int n_threads):
+    cdef const arc_t* arcs_before = job.groups.arcs_before
     cdef arc_t longest = 0
     cdef node_t label
     for label in range(job.n_labels):
-        longest = max(longest, max_arcs(job, label, label + 1))
+        longest = max(longest, arcs_before[label + 1] - arcs_before[label])
     # An array for each thread is quicker than a hash table, while all are smaller than the graph.
     cdef arc_t n_arcs = job.csr.offsets[job.csr.n_nodes]
     cdef bint is_hashed = n_threads > 2 and <arc_t> n_threads * job.n_labels > n_arcs
@@ -141,21 +142,22 @@ cdef void build_rows(void* context, Py_ssize_t task, int thread) noexcept nogil:
     cdef Accumulator accumulator = job.accumulators[thread]
     cdef node_t* neighbors = job.staging.neighbors + job.staged_at[task]
     cdef double* weights = job.staging.weights + job.staged_at[task]
-    cdef node_t label, slot
+    cdef node_t label, slot, neighbor
     cdef arc_t n_arcs = 0
     cdef Py_ssize_t i, length
-    cdef double inside
+    cdef double inside, total
     for label in range(bounds[0], bounds[1]):
         length = accumulate_row(job, &accumulator, label)
         inside = job.degrees[label]
         for i in range(length):
-            slot = neighbors[n_arcs] = accumulator.touched[i]
+            slot = neighbor = accumulator.touched[i]
             if accumulator.keys:
-                neighbors[n_arcs], accumulator.keys[slot] = accumulator.keys[slot] - 1, 0
-            weights[n_arcs] = accumulator.totals[slot]
-            inside -= accumulator.totals[slot]
-            accumulator.totals[slot] = 0
-            n_arcs += 1
+                neighbor, accumulator.keys[slot] = <node_t> accumulator.keys[slot] - 1, 0
+            total, accumulator.totals[slot] = accumulator.totals[slot], 0
+            if total:  # weights of both signs can cancel
+                neighbors[n_arcs], weights[n_arcs] = neighbor, total
+                inside -= total
+                n_arcs += 1
         job.row_ends[label], job.loops[label] = n_arcs, max(inside / 2, 0.0)
 
 
@@ -234,6 +236,21 @@ cdef inline Py_ssize_t add_chunk(
             totals, touched, n_touched, targets[i], amounts[i] if is_weighted else 1.0
         )
     return n_touched
+
+
+def sum_rows(values, labels, node_t n_labels):
+    """Sum a value or a row of values for each node, by label."""
+    result = np.zeros((n_labels, *values.shape[1:]))
+    cdef const double* rows = doubles_of(values)
+    cdef const node_t* label_of = nodes_of(labels)
+    cdef double* sums = doubles_of(result)
+    cdef Py_ssize_t node, column, n_nodes = len(labels)
+    cdef Py_ssize_t width = values.shape[1] if values.ndim == 2 else 1
+    with nogil:
+        for node in range(n_nodes):
+            for column in range(width):
+                sums[label_of[node] * width + column] += rows[node * width + column]
+    return result
 
 
 def sum_of_squares_by_label(values, labels, double divisor):

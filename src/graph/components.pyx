@@ -1,4 +1,7 @@
-"""The connected components inside each label, by a union-find that threads share."""
+"""The connected components inside each label, by a union-find that threads share.
+
+Only edges of positive weight connect.
+"""
 
 from atomics cimport store_node_relaxed
 from csr cimport Csr, arc_t, csr_of, node_t, nodes_of, value_if
@@ -55,13 +58,14 @@ cdef void unite_neighbors(void* context, Py_ssize_t task, int thread) noexcept n
         lowest, highest, n_cut, row_cut = -1, -1, 0, 0
         while arc < end and neighbors[arc] < limit:
             is_inside = forest.labels[neighbors[arc]] == label
+            n_cut += 1 - is_inside
+            if weights:
+                row_cut += value_if(weights[arc], not is_inside)
+                is_inside &= weights[arc] > 0
             # Outside, this is -1, which changes neither the unsigned minimum nor the maximum.
             parent = parent_of(parents, neighbors[arc]) | (is_inside - 1)
             lowest = min(<unsigned int> lowest, <unsigned int> parent)
             highest = max(highest, parent)
-            n_cut += 1 - is_inside
-            if weights:
-                row_cut += value_if(weights[arc], not is_inside)
             arc += 1
         cut += row_cut if weights else n_cut
         if highest < 0:
@@ -70,6 +74,8 @@ cdef void unite_neighbors(void* context, Py_ssize_t task, int thread) noexcept n
         if lowest != highest:
             end = arc
             for arc in range(start, end):
+                if weights and weights[arc] <= 0:
+                    continue
                 neighbor = neighbors[arc]
                 if (forest.labels[neighbor] == label) & (parent_of(parents, neighbor) != parent):
                     parent = unite(parents, parent, neighbor)

@@ -3,6 +3,7 @@
 from libc.stdint cimport int64_t, uint8_t
 
 from csr cimport Csr, arc_t, csr_of, flags_of, node_t, nodes_of, row_length, value_if, weight_of
+from label_weights cimport weight_by_label
 from node_ranges cimport count_ranges, range_start
 from parallel cimport Team, parallel_for, team_of
 from runtime cimport poll_interrupt, scratch
@@ -44,45 +45,16 @@ cdef void flag_boundary(void* context, Py_ssize_t task, int thread) noexcept nog
                     break
 
 
-def crossing_edges(graph, const node_t[::1] labels):
-    """Return the two labels of each edge between labels, as two rows, and any weights."""
-    cdef Csr csr = csr_of(graph)
-    cdef Py_ssize_t count = 0, capacity = len(graph.neighbors) // 2 + 1
-    ends_array = np.empty((2, capacity), np.int32)
-    weights_array = np.empty(capacity if csr.weights else 0)
-    cdef node_t[:, ::1] ends = ends_array
-    cdef double[::1] weights = weights_array
-    cdef int64_t work_done = 0
-    cdef node_t node, label, other
-    cdef arc_t arc
-    with nogil:
-        for node in range(csr.n_nodes):
-            label = labels[node]
-            for arc in range(csr.offsets[node], csr.offsets[node + 1]):
-                other = labels[csr.neighbors[arc]]
-                ends[0, count], ends[1, count] = label, other
-                if csr.weights:
-                    weights[count] = csr.weights[arc]
-                count += label < other
-            poll_interrupt(&work_done, row_length(&csr, node))
-    return ends_array[:, :count], weights_array[:count] if csr.weights else None
-
-
 def cut_weights(graph, const node_t[::1] labels, node_t n_labels):
     """For each label, the weight of the edges that leave it."""
     cdef Csr csr = csr_of(graph)
     result = np.zeros(n_labels)
     cdef double[::1] cuts = result
     cdef int64_t work_done = 0
-    cdef node_t node, label
-    cdef double cut
-    cdef arc_t arc
+    cdef node_t node
     with nogil:
         for node in range(csr.n_nodes):
-            label, cut = labels[node], 0
-            for arc in range(csr.offsets[node], csr.offsets[node + 1]):
-                cut += value_if(weight_of(&csr, arc), labels[csr.neighbors[arc]] != label)
-            cuts[label] += cut
+            cuts[labels[node]] += weight_by_label(&csr, &labels[0], node, False)
             poll_interrupt(&work_done, row_length(&csr, node))
     return result
 

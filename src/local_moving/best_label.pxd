@@ -10,7 +10,8 @@ from libc.stdint cimport INT64_MIN, int64_t, uint32_t, uint64_t
 from csr cimport node_t, value_if
 from hop_attenuation cimport HopState
 from majority cimport NeighborCount, NeighborWeight
-from objective cimport community_t, penalty
+from null_model cimport NullModel
+from objective cimport community_size, community_t, penalized_t, penalty
 from visit cimport Visit
 
 # What a rule for choosing labels keeps for each label.
@@ -25,6 +26,18 @@ cdef extern from *:
 
 cdef enum:
     NEW_LABEL = -1  # stands for any label that no node has
+
+
+cdef inline size_t state_size(const NullModel* model, const state_t* rule) noexcept nogil:
+    """The distance between two states in an array. `rule` only gives a type."""
+    if state_t in community_t:
+        return community_size(model, rule)
+    else:
+        return sizeof(state_t)
+
+
+cdef inline state_t* state_at(const NullModel* model, state_t* states, size_t label) noexcept nogil:
+    return <state_t*> (<char*> states + label * state_size(model, states))
 
 
 cdef inline void set_tie_break(Visit* visit, bint is_random, uint64_t random_bits) noexcept nogil:
@@ -53,7 +66,7 @@ cdef inline int64_t key_of(
     const Visit* visit, node_t label, int64_t tally, const state_t* state
 ) noexcept nogil:
     """A label's rounded score, with its tie-break hash in the lower bits."""
-    if state_t in community_t:
+    if state_t in penalized_t:
         tally -= penalty(visit, state)
     if state_t is not NeighborCount:
         tally = (tally + PRECISION // 2) & -PRECISION
@@ -67,7 +80,7 @@ cdef inline node_t label_of_best_key(
     cdef int64_t staying = own_tally + visit.stay_score
     if visit.may_leave:
         best = max(best, <int64_t> tie_break_hash(visit, NEW_LABEL))
-    visit.gain = best - staying
+    visit.gain = <double> (best - staying)
     if state_t is not NeighborCount:  # whose scores are exact
         staying += PRECISION
     cdef node_t label = label_of_hash(visit, <uint32_t> best)
@@ -86,7 +99,7 @@ cdef inline void tally_neighbors(const Visit* visit, state_t* states) noexcept n
         else:
             if visit.weights:
                 amount = <int64_t> (visit.weights[i] * visit.unit)
-            states[label].tally += amount
+            state_at(visit.model, states, label).tally += amount
 
 
 cdef inline node_t take_best_label(Visit* visit, state_t* states) noexcept nogil:

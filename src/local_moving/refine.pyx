@@ -11,11 +11,15 @@ Communities do not affect one another, so any thread can take any of them. The t
 from libc.stdint cimport uint8_t, uint32_t, uint64_t
 from libc.string cimport memset
 
-from best_label cimport set_tie_break, take_best_label, tally_neighbors
+from best_label cimport set_tie_break, state_at, take_best_label, tally_neighbors
+from candidates cimport Candidates, best_candidate, new_candidates, take_candidates
 from csr cimport Csr, arc_t, csr_of, node_t, nodes_of, prefetch, prefetch_row
 from label_groups cimport LabelGroups, group_by_label
 from null_model cimport NullModel, null_model_of
-from objective cimport add_node, community_t, configure, prepare_scores
+from objective cimport (
+    add_member, add_node, community_size, community_t, configure, prepare_scores, scored_t,
+)
+from overlay cimport Replica
 from parallel cimport Team, parallel_for, team_of
 from rng cimport hash_of
 from runtime cimport scratch
@@ -40,6 +44,7 @@ cdef struct Workspace:  # one thread's own, for the community in hand
     node_t* neighbors
     double* weights
     node_t* neighbor_labels
+    Candidates candidates
 
 
 cdef struct Refinement:
@@ -77,8 +82,8 @@ def refine_with(
     job.groups = group_by_label(memory, &job.csr, nodes_of(labels), n_labels, nodes_of(order))
     job.ranks = <node_t*> scratch(memory, job.csr.n_nodes, sizeof(node_t))
     job.refine_community = <refine_community_t> refine_community[community_t]
-    add_workspaces(&job, memory, n_labels, threads.size, sizeof(community_t))
     cdef community_t* rule = NULL
+    add_workspaces(&job, memory, n_labels, threads.size, community_size(&job.model, rule))
     cdef node_t rank
     with nogil:
         configure(&job.model, rule)
@@ -104,6 +109,7 @@ cdef add_workspaces(
             <node_t*> scratch(memory, size, sizeof(node_t)),
             <double*> scratch(memory, size, sizeof(double)),
             <node_t*> scratch(memory, size, sizeof(node_t)),
+            new_candidates(memory, size),
         )
 
 
@@ -120,9 +126,9 @@ cdef void refine_community(
 ) noexcept nogil:
     cdef node_t index, start = job.groups.starts[label], size = job.groups.starts[label + 1] - start
     cdef const node_t* members = job.groups.members + start
-    memset(communities, 0, size * sizeof(community_t))
+    memset(communities, 0, size * community_size(&job.model, communities))
     for index in range(size):
-        add_node(&job.model, &communities[index], members[index], 1)
+        add_node(&job.model, state_at(&job.model, communities, index), members[index], 1)
         workspace.refined_labels[index], workspace.has_company[index] = index, False
     if size > 1:
         for index in range(size):
@@ -143,19 +149,27 @@ cdef inline void merge_singleton(
     cdef Visit visit
     visit.node, visit.own_label = job.groups.members[start + index], index
     visit.n_neighbors = list_inner_edges(job, workspace, visit.node, start, size)
-    if not visit.n_neighbors:
+    if not visit.n_neighbors or not job.csr.degrees[visit.node]:
         return
     visit.neighbors = workspace.neighbors
     visit.weights = workspace.weights if job.csr.weights else NULL
     visit.labels, visit.neighbor_labels = workspace.refined_labels, workspace.neighbor_labels
-    visit.may_leave = False
+    visit.may_leave, visit.noise, visit.weight_joined = False, NULL, 0
     set_tie_break(&visit, True, hash_of(job.key, visit.node))
-    prepare_scores(&job.model, &visit, job.csr.degrees[visit.node], &communities[index])
+    cdef const NullModel* model = &job.model
+    prepare_scores(model, &visit, job.csr.degrees[visit.node], state_at(model, communities, index))
     tally_neighbors(&visit, communities)
-    cdef node_t best = take_best_label(&visit, communities)
+    cdef Replica view = Replica(<size_t> communities, 0, size)
+    cdef node_t best
+    if community_t in scored_t:
+        best = best_candidate(
+            &visit, take_candidates(&visit, communities, workspace.candidates), &view, communities
+        )
+    else:
+        best = take_best_label(&visit, communities)
     if best != index:  # no node has this node's label any more, so its sums can stay
         workspace.refined_labels[index], workspace.has_company[best] = best, True
-        add_node(&job.model, &communities[best], visit.node, 1)
+        add_member(model, state_at(model, communities, best), visit.node, visit.weight_joined, 1)
 
 
 cdef inline Py_ssize_t list_inner_edges(

@@ -6,6 +6,7 @@
 from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint32_t
 
 from best_label cimport key_of, label_of_best_key, state_t
+from candidates cimport Candidates, add_candidate
 from csr cimport node_t
 from label_table cimport LabelTable, insert, table_capacity, table_for
 from overlay cimport Overlay, entry
@@ -49,7 +50,7 @@ cdef inline node_t best_label_sparsely(
     if visit.n_neighbors <= (MAX_PAIRWISE_WEIGHTED if visit.weights else MAX_PAIRWISE):
         best = best_key_pairwise(visit, tally.amounts, states, rule)
     else:
-        best = best_key_by_hashing(visit, tally, states, rule)
+        best = best_key_by_hashing(visit, tally[0], states, rule)
     return label_of_best_key(visit, best, own_tally, rule)
 
 
@@ -106,22 +107,42 @@ cdef inline int64_t best_key_pairwise(
     return best
 
 
-cdef inline int64_t best_key_by_hashing(
-    const Visit* visit, const SparseTally* scratch_space, const Overlay* overlay,
-    const state_t* rule,
-) noexcept nogil:
-    cdef Overlay states = overlay[0]
-    cdef SparseTally tally = scratch_space[0]
+cdef inline void tally_by_hashing(const Visit* visit, SparseTally tally) noexcept nogil:
+    """Give each edge the slot of its label, and add it to the sum there."""
     cdef LabelTable table = table_for(tally.keys, visit.n_neighbors, tally.n_labels)
-    cdef int64_t best = INT64_MIN
     cdef Py_ssize_t i, n_neighbors = visit.n_neighbors
-    cdef uint32_t slot
     for i in range(n_neighbors):
         tally.slots[i] = insert(&table, visit.neighbor_labels[i])
     for i in range(n_neighbors):
         tally.sums[tally.slots[i]] += tally.amounts[i] if visit.weights else <int64_t> visit.unit
-    for i in range(n_neighbors):
+
+
+cdef inline int64_t best_key_by_hashing(
+    const Visit* visit, SparseTally tally, const Overlay* overlay, const state_t* rule
+) noexcept nogil:
+    cdef Overlay states = overlay[0]
+    cdef int64_t best = INT64_MIN
+    cdef Py_ssize_t i
+    cdef uint32_t slot
+    tally_by_hashing(visit, tally)
+    for i in range(visit.n_neighbors):
         slot = tally.slots[i]
         best = max(best, key_at(visit, i, tally.sums[slot], &states, rule))
         tally.keys[slot] = tally.sums[slot] = 0
     return best
+
+
+cdef inline Candidates candidates_sparsely(
+    const Visit* visit, SparseTally tally, const Overlay* labels, Candidates candidates
+) noexcept nogil:
+    """List what `take_candidates` would."""
+    cdef int64_t total
+    cdef Py_ssize_t i
+    cdef uint32_t slot
+    candidates.own_tally = gather_labels(visit, labels, tally.amounts, &total)
+    tally_by_hashing(visit, tally)
+    for i in range(visit.n_neighbors):
+        slot = tally.slots[i]
+        add_candidate(visit, &candidates, visit.neighbor_labels[i], tally.sums[slot])
+        tally.keys[slot] = tally.sums[slot] = 0
+    return candidates

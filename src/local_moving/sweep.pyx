@@ -30,11 +30,13 @@ Replicas or shared state
 cimport cython
 from libc.stdint cimport int64_t, uint64_t
 
-from best_label cimport state_t
-from csr cimport csr_of, doubles_of, flags_of, node_t, nodes_of, row_length
+from best_label cimport state_at, state_size, state_t
+from candidates cimport new_candidates
+from csr cimport csr_of, doubles_of, flags_of, max_row_length, node_t, nodes_of
 from hop_attenuation cimport HopState
+from inner_weights cimport InnerWeights, count_inner_weights
 from null_model cimport null_model_of
-from objective cimport add_node, community_t, configure
+from objective cimport add_node, community_t, configure, nonlinear_t, scored_t
 from overlay cimport Overlay, Replica
 from pairwise_tally cimport CHUNK
 from parallel cimport Team, parallel_for, team_of
@@ -46,13 +48,15 @@ from sub_round cimport (
     sweep_t,
 )
 from sweep_block cimport (
-    FULL_GAIN, MAX_FULLY_VIEWED_NODES, Move, Sweep, Workspace, apply_moves, sweep_block,
+    FULL_GAIN, MAX_NODES_WITH_EXACT_SUMS, Move, Sweep, Workspace, apply_moves, sweep_block,
 )
+from visit cimport NOISE_SIZE
 
 import numpy as np
 
 GAIN_UNIT = FULL_GAIN
-MOVE = np.dtype([("node", np.int32), ("label", np.int32), ("strength", np.float64)])
+MOVE = np.dtype([("node", np.int32), ("label", np.int32), ("detail", np.float64)])
+GUMBEL_QUANTILES = -np.log(-np.log((np.arange(NOISE_SIZE) + 0.5) / NOISE_SIZE))
 
 
 @cython.final
@@ -63,7 +67,8 @@ cdef class Mover:
     to the lowest label if that is None. The rule is one of three:
 
     - An `objective`. With `may_leave`, a node can also start a community of its own. Under
-      `constraints`, fixed nodes stay, and no community grows past the largest size.
+      `constraints`, fixed nodes stay, and no community grows past the largest size. At a positive
+      `temperature`, in the units of the weights, a sweep is a heat bath; see `candidates.pxd`.
     - Hop attenuation, given each node's `preferences` and the `attenuation`.
     - Otherwise, the label with the most weight among the neighbours.
     """
@@ -74,6 +79,9 @@ cdef class Mover:
     cdef Sweep sweep
     cdef Rule rule
     cdef void* states
+    cdef bint lists_candidates
+    cdef InnerWeights inner_weights
+    cdef bint are_inner_weights_stale
     cdef uint64_t key
     cdef node_t max_degree, max_block
     # The first workspace has the mover's own labels and states.
@@ -84,14 +92,15 @@ cdef class Mover:
 
     def __init__(
         self, graph, labels, order, seed, objective=None, constraints=None, may_leave=False,
-        preferences=None, attenuation=0.0,
+        double temperature=0, preferences=None, attenuation=0.0,
     ):
         cdef Sweep* sweep = &self.sweep
         self.labels = labels.copy()
-        self.memory = [order, objective, constraints, preferences]
+        noise = temperature * GUMBEL_QUANTILES if temperature else None
+        self.memory = [order, objective, constraints, preferences, noise]
         self.set_graph(graph, 0, graph.n_nodes)
         self.key, sweep.is_seeded = hash_of(seed or 0, 0), seed is not None
-        sweep.order = nodes_of(order)
+        sweep.order, sweep.noise = nodes_of(order), doubles_of(noise)
         sweep.preferences, sweep.attenuation = doubles_of(preferences), attenuation
         sweep.may_leave, self.has_objective = may_leave, objective is not None
         if constraints is not None:
@@ -118,9 +127,7 @@ cdef class Mover:
     cpdef set_graph(self, graph, node_t start, node_t stop):
         """Read a range of nodes' arcs from a graph with the same degrees, such as a shard."""
         self.graph, self.sweep.csr = graph, csr_of(graph)
-        cdef node_t node, max_degree = self.max_degree
-        for node in range(start, stop):
-            max_degree = max(max_degree, row_length(&self.sweep.csr, node))
+        cdef node_t max_degree = max_row_length(&self.sweep.csr, start, stop)
         if max_degree > self.max_degree:
             self.max_degree, self.n_workspaces = max_degree, 0
 
@@ -135,6 +142,8 @@ cdef class Mover:
         for index in range(n_blocks):
             max_block = max(max_block, bound[index + 1] - bound[index])
         self.begin_sweep(number, active, active if activate else None, max_block, 1, False)
+        cdef Team calling_thread = Team(NULL, 1, 0)
+        self.update_inner_weights(&calling_thread)
         with nogil:
             for index in range(n_blocks):
                 block = Block(bound[index], bound[index + 1])
@@ -163,6 +172,7 @@ cdef class Mover:
         log, memory = np.empty(max_moves, MOVE), []
         cdef node_t max_block = largest_block(blocks, n_sub_rounds * n_blocks)
         self.begin_sweep(number, active, activated, max_block, threads.size, is_shared)
+        self.update_inner_weights(&threads)
         cdef SubRound job = SubRound(
             &self.sweep, self.rule, self.workspaces, is_shared, 1 if is_shared else threads.size,
             NULL, NULL, n_blocks, min(n_tasks, n_blocks), <Move*> data_of(log, sizeof(Move)),
@@ -177,6 +187,7 @@ cdef class Mover:
                 job.blocks = blocks + index * n_blocks
                 job.next_blocks = job.blocks + n_blocks if index + 1 < n_sub_rounds else NULL
                 n_moves += run_sub_round(&job, &threads)
+        self.are_inner_weights_stale = self.inner_weights.first != NULL
         if activate:
             active |= activated
         return n_moves, self.total_gain()
@@ -222,6 +233,12 @@ cdef class Mover:
         for thread in range(self.n_workspaces):
             self.workspaces[thread].gain = 0
 
+    cdef update_inner_weights(self, Team* threads):
+        if self.are_inner_weights_stale:
+            with nogil:
+                count_inner_weights(&self.inner_weights, threads)
+            self.are_inner_weights_stale, self.n_current_replicas = False, 1
+
     cdef Workspace* new_workspace(self, bint has_replica) except NULL:
         cdef node_t n_nodes = self.sweep.csr.n_nodes
         memory = self.workspace_memory
@@ -233,6 +250,8 @@ cdef class Mover:
         )
         if self.sweep.preferences:
             workspace.edge_strengths = <double*> scratch(memory, self.max_degree, sizeof(double))
+        if self.lists_candidates:
+            workspace.candidates = new_candidates(memory, self.max_degree)
         if has_replica:
             workspace.labels = <node_t*> scratch(memory, n_nodes, sizeof(node_t))
             workspace.states = scratch(memory, n_nodes, self.rule.state_size)
@@ -240,7 +259,7 @@ cdef class Mover:
             workspace.tally = new_tally(memory, self.max_degree, n_nodes)
             workspace.label_copy = <node_t*> scratch(memory, self.max_block, sizeof(node_t))
             workspace.state_copy = scratch(
-                memory, n_nodes if n_nodes <= MAX_FULLY_VIEWED_NODES else self.max_block,
+                memory, n_nodes if n_nodes <= MAX_NODES_WITH_EXACT_SUMS else self.max_block,
                 self.rule.state_size,
             )
         return workspace
@@ -256,14 +275,15 @@ cdef class Mover:
 def specialize(Mover mover, state_t[::1] type_selector):
     """Give a mover the code and the first states of one rule. Classes cannot be fused."""
     cdef Sweep* sweep = &mover.sweep
+    cdef state_t* states = NULL
+    cdef size_t size = state_size(&sweep.model, states)
     mover.rule = Rule(
         <sweep_t> sweep_replica[state_t], <sweep_t> sweep_shared[state_t],
-        <apply_t> apply_log[state_t], sizeof(state_t),
+        <apply_t> apply_log[state_t], size,
     )
-    cdef state_t* states = <state_t*> scratch(mover.memory, sweep.csr.n_nodes, sizeof(state_t))
+    mover.states = states = <state_t*> scratch(mover.memory, sweep.csr.n_nodes, size)
     cdef const node_t* labels = nodes_of(mover.labels)
     cdef node_t node
-    mover.states = states
     if state_t is HopState:
         for node in range(sweep.csr.n_nodes):
             states[node].strength = sweep.preferences[node]
@@ -271,7 +291,14 @@ def specialize(Mover mover, state_t[::1] type_selector):
         with nogil:
             configure(&sweep.model, states)
             for node in range(sweep.csr.n_nodes):
-                add_node(&sweep.model, &states[labels[node]], node, 1)
+                add_node(&sweep.model, state_at(&sweep.model, states, labels[node]), node, 1)
+    if state_t in scored_t:
+        mover.lists_candidates = True
+    if state_t in nonlinear_t:
+        mover.inner_weights = InnerWeights(
+            &sweep.csr, &sweep.model, labels, &states.inner, size // sizeof(int64_t)
+        )
+        mover.are_inner_weights_stale = True
 
 
 cdef Py_ssize_t sweep_replica(

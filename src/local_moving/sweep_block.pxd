@@ -10,16 +10,18 @@ cimport hop_attenuation
 cimport majority
 from atomics cimport fetch_add, load_flag_relaxed, store_flag_relaxed
 from best_label cimport (
-    NEW_LABEL, can_skip_tally, set_tie_break, state_t, take_best_label, tally_neighbors,
+    NEW_LABEL, can_skip_tally, set_tie_break, state_at, state_size, state_t, take_best_label,
+    tally_neighbors,
 )
+from candidates cimport Candidates, best_candidate, take_candidates
 from csr cimport Csr, loop_of, node_t, prefetch, prefetch_row, row_length
 from hop_attenuation cimport HopState
 from majority cimport NeighborCount, NeighborWeight
 from null_model cimport NullModel
-from objective cimport add_node, community_t, prepare_scores
+from objective cimport add_member, community_t, nonlinear_t, prepare_scores, scored_t
 from overlay cimport Overlay, Replica, entry, is_in_range, open_view, view_t
 from rng cimport hash_of, uniform_below
-from sparse_tally cimport SparseTally, best_label_sparsely
+from sparse_tally cimport SparseTally, best_label_sparsely, candidates_sparsely
 from visit cimport Visit
 
 cdef extern from *:
@@ -30,13 +32,22 @@ cdef enum:
     SPARSE_RATIO = 32      # a block is searched for active nodes if at most 1 in so many is one
     # On a graph of up to so many nodes, a block sees its moves in all communities' sums. Sub-rounds
     # there mean a dense graph, where all its nodes would otherwise rush to the lightest community.
-    MAX_FULLY_VIEWED_NODES = 1 << 13
+    MAX_NODES_WITH_EXACT_SUMS = 1 << 13
+
+
+cdef struct MovedWeights:  # of a node's edges to its old community, and to its new one
+    float left, joined
+
+
+cdef union MoveDetail:
+    double strength       # under hop attenuation
+    MovedWeights shares   # under a `nonlinear_t`, as shares of the node's degree
 
 
 cdef struct Move:
     node_t node
     node_t label
-    double strength  # under hop attenuation only
+    MoveDetail detail
 
 
 cdef struct Sweep:  # what all threads share
@@ -53,6 +64,7 @@ cdef struct Sweep:  # what all threads share
     # Under an objective.
     NullModel model
     bint may_leave
+    const double* noise       # NULL unless the sweeps are a heat bath
     const uint8_t* is_fixed   # NULL if no node is
     const double* node_sizes  # NULL without a largest size, which needs sweeps in place
     double* community_sizes
@@ -65,6 +77,7 @@ cdef struct Workspace:  # one thread's
     node_t* queue
     node_t* neighbor_labels
     double* edge_strengths  # under hop attenuation only
+    Candidates candidates   # under a `scored_t` only
     int64_t majority_hits   # see `can_skip_tally`
     int64_t gain            # in the objective, from this thread's moves
     # Only where the state is shared.
@@ -86,10 +99,12 @@ cdef inline Py_ssize_t sweep_block(
     cdef view_t labels, states
     cdef node_t first = start, last = stop
     if state_t in community_t:
-        if log == NULL or csr.n_nodes <= MAX_FULLY_VIEWED_NODES:
+        if log == NULL or csr.n_nodes <= MAX_NODES_WITH_EXACT_SUMS:
             first, last = 0, csr.n_nodes
     open_view(&labels, workspace.labels, workspace.label_copy, start, stop, sizeof(node_t))
-    open_view(&states, workspace.states, workspace.state_copy, first, last, sizeof(state_t))
+    open_view(
+        &states, workspace.states, workspace.state_copy, first, last, state_size(&sweep.model, rule)
+    )
 
     cdef Move move
     for i in range(n_active):
@@ -146,32 +161,54 @@ cdef inline bint find_move(
     cdef Visit visit
     if not begin_visit(sweep, workspace, states, node, &visit, rule):
         return False
-    if view_t is Overlay:
-        move.label = best_label_sparsely(&visit, &workspace.tally, labels, states, rule)
-    else:
-        if can_skip_tally(&visit, &workspace.majority_hits):
-            return False
-        tally_neighbors(&visit, <state_t*> workspace.states)
-        if state_t in community_t:
-            if sweep.node_sizes:
-                exclude_full_communities(sweep, &visit, <state_t*> workspace.states)
-        move.label = take_best_label(&visit, <state_t*> workspace.states)
+    move.label = choose_label(sweep, workspace, labels, states, &visit, rule)
     if move.label == visit.own_label:
         return False
 
     if state_t is HopState:
-        move.strength = hop_attenuation.strength_after_move(
+        move.detail.strength = hop_attenuation.strength_after_move(
             states, &visit, move.label, sweep.preferences, sweep.attenuation
         )
     elif state_t in community_t:
         if move.label == NEW_LABEL:
-            move.label = find_empty(states, csr.n_nodes, hash_of(visit.salt, node), rule)
+            move.label = find_empty(sweep, states, hash_of(visit.salt, node), rule)
+        if state_t in nonlinear_t:
+            move.detail.shares = MovedWeights(
+                visit.weight_left / csr.degrees[node], visit.weight_joined / csr.degrees[node]
+            )
         # The cap is far above any threshold of gain, and lets 2 ** 31 moves add up without
         # overflow.
         workspace.gain += <int64_t> (
             min(2.0 * visit.gain / (visit.unit * csr.volume), 1 / 32.0) * FULL_GAIN
         )
     return True
+
+
+cdef inline node_t choose_label(
+    const Sweep* sweep, Workspace* workspace, const view_t* labels, const view_t* states,
+    Visit* visit, const state_t* rule,
+) noexcept nogil:
+    cdef state_t* own_states = <state_t*> workspace.states
+    cdef Candidates candidates = workspace.candidates
+    if view_t is Overlay:
+        if state_t in scored_t:
+            candidates = candidates_sparsely(visit, workspace.tally, labels, candidates)
+            return best_candidate(visit, candidates, states, rule)
+        else:
+            return best_label_sparsely(visit, &workspace.tally, labels, states, rule)
+    else:
+        if state_t not in scored_t:
+            if can_skip_tally(visit, &workspace.majority_hits):
+                return visit.own_label
+        tally_neighbors(visit, own_states)
+        if state_t in community_t:
+            if sweep.node_sizes:
+                exclude_full_communities(sweep, visit, own_states)
+        if state_t in scored_t:
+            candidates = take_candidates(visit, own_states, candidates)
+            return best_candidate(visit, candidates, states, rule)
+        else:
+            return take_best_label(visit, own_states)
 
 
 cdef inline bint begin_visit(
@@ -190,7 +227,7 @@ cdef inline bint begin_visit(
             visit.weights = csr.weights + csr.offsets[node]
             visit.total_weight = csr.degrees[node] - 2 * loop_of(csr, node)
     visit.labels, visit.neighbor_labels = workspace.labels, workspace.neighbor_labels
-    visit.stay_score, visit.may_leave = 0, False
+    visit.model, visit.stay_score, visit.may_leave = &sweep.model, 0, False
     set_tie_break(visit, sweep.is_seeded, hash_of(sweep.key, node))
     if state_t is NeighborCount or state_t is NeighborWeight:
         majority.prepare_scores(csr, visit)
@@ -202,10 +239,13 @@ cdef inline bint begin_visit(
     else:
         if sweep.is_fixed and sweep.is_fixed[node]:
             return False
-        visit.may_leave = sweep.may_leave
+        if state_t in scored_t:
+            if csr.degrees[node] == 0:  # its positive and negative arcs cancel
+                return False
+        visit.may_leave, visit.noise = sweep.may_leave, sweep.noise
         prepare_scores(
             &sweep.model, visit, csr.degrees[node],
-            <const state_t*> entry(states, visit.own_label, sizeof(state_t)),
+            <const state_t*> entry(states, visit.own_label, state_size(&sweep.model, rule)),
         )
     return True
 
@@ -220,21 +260,23 @@ cdef inline void exclude_full_communities(
     for i in range(visit.n_neighbors):
         label = visit.neighbor_labels[i]
         if label != visit.own_label and sweep.community_sizes[label] > max_before:
-            states[label].tally, visit.neighbor_labels[i] = 0, visit.own_label
+            state_at(visit.model, states, label).tally = 0
+            visit.neighbor_labels[i] = visit.own_label
 
 
 cdef inline node_t find_empty(
-    const view_t* states, node_t n_labels, uint64_t key, const community_t* rule
+    const Sweep* sweep, const view_t* states, uint64_t key, const community_t* rule
 ) noexcept nogil:
     """Draw labels until one is empty. Some label is, since a node that leaves has company.
 
     Two nodes of a sub-round may draw the same one. A later sweep can part them, as after any clash.
     """
     cdef uint64_t attempt = 0
+    cdef size_t size = state_size(&sweep.model, rule)
     cdef node_t label
     while True:
-        label = uniform_below(hash_of(key, attempt), n_labels)
-        if (<const community_t*> entry(states, label, sizeof(community_t))).weight == 0:
+        label = uniform_below(hash_of(key, attempt), sweep.csr.n_nodes)
+        if (<const community_t*> entry(states, label, size)).weight == 0:
             return label
         attempt += 1
 
@@ -242,10 +284,14 @@ cdef inline node_t find_empty(
 cdef inline void activate_neighbors(
     const Sweep* sweep, const node_t* neighbor_labels, const Move* move
 ) noexcept nogil:
-    """Flag the neighbours outside the node's new label; those inside only gained support."""
+    """Flag the neighbours outside the node's new label; those inside only gained support.
+
+    Across a negative edge it is the other way round, so on a signed graph all are flagged.
+    """
     cdef const node_t* neighbors = sweep.csr.neighbors + sweep.csr.offsets[move.node]
     cdef uint8_t* activated = sweep.activated
-    cdef node_t i, label = move.label, n_neighbors = row_length(&sweep.csr, move.node)
+    cdef node_t i, n_neighbors = row_length(&sweep.csr, move.node)
+    cdef node_t label = NEW_LABEL if sweep.model.is_signed else move.label
     if not sweep.is_concurrent:
         for i in range(n_neighbors):
             activated[neighbors[i]] |= neighbor_labels[i] != label
@@ -267,19 +313,33 @@ cdef inline void make_and_invert(
     """Make a move within the views' ranges, and turn it into the move that undoes it."""
     cdef node_t* label = <node_t*> entry(labels, move.node, sizeof(node_t))
     cdef node_t node = move.node, old_label = label[0], new_label = move.label
+    cdef size_t size = state_size(&sweep.model, rule)
     cdef state_t* state
     label[0], move.label = new_label, old_label
     if state_t is HopState:
-        state = <state_t*> entry(states, node, sizeof(state_t))
-        state.strength, move.strength = move.strength, state.strength
+        state = <state_t*> entry(states, node, size)
+        state.strength, move.detail.strength = move.detail.strength, state.strength
     elif state_t in community_t:
         if is_in_range(states, new_label):
-            add_node(&sweep.model, <state_t*> entry(states, new_label, sizeof(state_t)), node, 1)
+            add_mover(sweep, <state_t*> entry(states, new_label, size), move, 1)
         if is_in_range(states, old_label):
-            add_node(&sweep.model, <state_t*> entry(states, old_label, sizeof(state_t)), node, -1)
+            add_mover(sweep, <state_t*> entry(states, old_label, size), move, -1)
+        if state_t in nonlinear_t:
+            move.detail.shares = MovedWeights(move.detail.shares.joined, move.detail.shares.left)
         if sweep.node_sizes:
             sweep.community_sizes[new_label] += sweep.node_sizes[node]
             sweep.community_sizes[old_label] -= sweep.node_sizes[node]
+
+
+cdef inline void add_mover(
+    const Sweep* sweep, community_t* community, const Move* move, int sign
+) noexcept nogil:
+    """Add a moving node to the community that it joins or, with sign -1, take it from its own."""
+    cdef double weight = 0
+    if community_t in nonlinear_t:
+        weight = move.detail.shares.joined if sign > 0 else move.detail.shares.left
+        weight *= sweep.csr.degrees[move.node]
+    add_member(&sweep.model, community, move.node, weight, sign)
 
 
 cdef inline void apply_moves(
@@ -293,9 +353,7 @@ cdef inline void apply_moves(
     cdef Move move
     if state_t in community_t:
         if is_shared:
-            apply_atomically(
-                &sweep.model, workspace.labels, <state_t*> workspace.states, moves, n_moves
-            )
+            apply_atomically(sweep, workspace.labels, <state_t*> workspace.states, moves, n_moves)
             return
     for i in range(n_moves):
         move = moves[i]
@@ -303,25 +361,29 @@ cdef inline void apply_moves(
 
 
 cdef inline void apply_atomically(
-    const NullModel* model, node_t* labels, community_t* communities, const Move* moves,
+    const Sweep* sweep, node_t* labels, community_t* communities, const Move* moves,
     Py_ssize_t n_moves,
 ) noexcept nogil:
-    cdef community_t added
-    cdef const int64_t* changes = <int64_t*> &added
-    cdef int64_t* source
-    cdef int64_t* target
-    cdef size_t field
+    cdef const NullModel* model = &sweep.model
+    cdef const Move* move
     cdef Py_ssize_t i
     for i in range(n_moves):  # an atomic operation would wait out each cache miss
-        prefetch(communities + moves[i].label)
-        prefetch(communities + labels[moves[i].node])
+        prefetch(state_at(model, communities, moves[i].label))
+        prefetch(state_at(model, communities, labels[moves[i].node]))
     for i in range(n_moves):
-        memset(&added, 0, sizeof(added))
-        add_node(model, &added, moves[i].node, 1)
-        source = <int64_t*> &communities[labels[moves[i].node]]
-        target = <int64_t*> &communities[moves[i].label]
-        for field in range(sizeof(added) // sizeof(int64_t)):
-            if changes[field]:
-                fetch_add(&source[field], -changes[field])
-                fetch_add(&target[field], changes[field])
-        labels[moves[i].node] = moves[i].label
+        move = &moves[i]
+        add_atomically(sweep, state_at(model, communities, labels[move.node]), move, -1)
+        add_atomically(sweep, state_at(model, communities, move.label), move, 1)
+        labels[move.node] = move.label
+
+
+cdef inline void add_atomically(
+    const Sweep* sweep, community_t* community, const Move* move, int sign
+) noexcept nogil:
+    cdef community_t change
+    cdef size_t field, size = state_size(&sweep.model, community)
+    memset(&change, 0, size)
+    add_mover(sweep, &change, move, sign)
+    for field in range(size // sizeof(int64_t)):
+        if (<int64_t*> &change)[field]:
+            fetch_add(<int64_t*> community + field, (<int64_t*> &change)[field])

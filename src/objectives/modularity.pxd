@@ -28,10 +28,6 @@ cdef inline void add_node(
     community.weight += sign * max(<int64_t> (model.node_weights[node] * model.weight_scale), 1)
 
 
-cdef inline void set_factors(const NullModel* model, Visit* visit) noexcept nogil:
-    pass
-
-
 cdef inline int64_t penalty(
     const Visit* visit, const ModularityCommunity* community
 ) noexcept nogil:

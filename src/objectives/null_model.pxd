@@ -4,9 +4,12 @@ from csr cimport doubles_of
 
 
 cdef struct NullModel:
-    const double* node_weights  # a row for each node, of as many columns as the objective has
+    const double* node_weights  # a row for each node
+    Py_ssize_t n_nodes, n_columns
     double resolution
     double volume               # the graph's summed degree, 2m
+    const double* parameters    # any further numbers, which the objective's header explains
+    bint is_signed              # whether edges can weigh less than 0
 
     # The objective's `configure` sets these.
     double full_score           # the score of all of a node's weight
@@ -15,5 +18,8 @@ cdef struct NullModel:
 
 cdef inline NullModel null_model_of(objective, double volume) except *:
     """The objective must outlive the result."""
-    cdef const double* node_weights = doubles_of(objective.node_weights)
-    return NullModel(node_weights, objective.resolution, volume, 0, 0)
+    weights = objective.node_weights
+    return NullModel(
+        doubles_of(weights), len(weights), weights.shape[1] if weights.ndim == 2 else 1,
+        objective.resolution, volume, doubles_of(objective.parameters), objective.is_signed, 0, 0,
+    )

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import cdcore
-from cdcore._core.objectives import ConstantPotts, Modularity
+from cdcore._core.objectives import ConstantPotts, DirectedModularity, Modularity
 from cdcore._kernels.relabel import number_by_first_node
 from cdcore.algorithms.multilevel import cycle
 from cdcore.graph import csr_of, open_backend, to_internal_scale
@@ -98,7 +98,7 @@ def test_aggregation_sums_each_column_of_the_node_weights():
     labels = np.array([0, 1, 0], np.int32)
     with open_backend(cdcore.Graph([(0, 1), (1, 2)]), 1) as backend:
         coarse = backend.aggregate(labels, 2)
-    objective = ConstantPotts(np.array([[1.0, 10], [2, 20], [4, 40]]))
+    objective = DirectedModularity(np.array([[1.0, 10], [2, 20], [4, 40]]))
     assert objective.aggregate(labels, coarse).node_weights.tolist() == [[5, 50], [2, 20]]
 
 

@@ -56,6 +56,8 @@ def test_shared_options_agree(run):
     assert first.name == "graph"
     assert all(x.kind is x.KEYWORD_ONLY for x in others if x.name not in ("k", "labels"))
     defaults = {"seed": 0, "threads": None, "progress": False, "resolution": 1, "solver": "auto"}
+    if "objective" in run.parameters:  # on which the default depends
+        defaults["resolution"] = None
     assert {"threads", "progress"} <= run.parameters.keys()
     assert all(x.default == defaults[x.name] for x in others if x.name in defaults)
 
@@ -92,7 +94,7 @@ def test_processes_and_string_hashes_agree():
 
 @for_each(lambda each: each.is_method and "seed" in each.parameters)
 def test_the_seed_alone_decides(run):
-    graph = cdcore.Graph(cycle(300))
+    graph = cdcore.Graph(cycle(300) + [(i, (i + 2) % 300) for i in range(300)])
     assert run(graph, 12, seed=3) == run(graph, 12, seed=np.int64(3))
     assert run(graph, 12, seed=3) != run(graph, 12, seed=2**32 + 3)
     assert run(graph, 12, seed=None) != run(graph, 12, seed=None)

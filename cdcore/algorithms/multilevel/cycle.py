@@ -5,8 +5,9 @@ Uncoarsening is the multilevel refinement of graph partitioning: the coarse comm
 projected down, and the nodes on their boundaries move again.
 """
 
+from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -39,6 +40,20 @@ class SeedStream:
         """Advance the state, and return it."""
         self.state = (self.state * 6364136223846793005 + 1442695040888963407) % 2**64
         return self.state
+
+    def lend[Result](self, dispatch: Callable[[Any], Any], call: Callable[..., Result]) -> Result:
+        """Have ``dispatch`` make a call, with this stream before the arguments that it gives.
+
+        That may happen in another process, so the stream then goes on from where its copy ended.
+        """
+        result: Result
+        result, self.state = dispatch(partial(_call_with_seeds, call, self.state))
+        return result
+
+
+def _call_with_seeds(call: Callable[..., Any], state: int, *arguments: Any) -> tuple[Any, int]:
+    seeds = SeedStream(state)
+    return call(seeds, *arguments), seeds.state
 
 
 class Variant(NamedTuple):
@@ -75,17 +90,18 @@ def run_leiden[B: Backend](
     level: Level[B], start: Positions | None, seeds: SeedStream, iterations: int = 1
 ) -> Outcome:
     """Optimize from a connected start, or from singletons. -1 iterates until nothing is gained."""
-    best, best_cut = start, None
+    best, best_cut, best_quality = start, None, None
     for _ in range(MAX_ITERATIONS if iterations == -1 else iterations):
         found = run_cycle(level, best, seeds, LEIDEN)
         labels, cut = level.split_into_components(found.labels)  # uncoarsening may disconnect some
         if best is None:
             best, best_cut = labels, cut
             continue
-        if best_cut is None:
-            best_cut = level.graph.total_cut(best)
-        if level.quality(labels, cut) > level.quality(best, best_cut) + QUALITY_TOLERANCE:
-            best, best_cut = labels, cut
+        if best_quality is None:
+            best_cut = level.graph.total_cut(best) if best_cut is None else best_cut
+            best_quality = level.quality(best, best_cut)
+        if (quality := level.quality(labels, cut)) > best_quality + QUALITY_TOLERANCE:
+            best, best_cut, best_quality = labels, cut, quality
         elif iterations == -1:
             break
     assert best is not None
@@ -100,22 +116,21 @@ def run_cycle[B: Backend](
     depth: int = 0,
 ) -> Outcome:
     """Run one cycle from a level that lies ``depth`` aggregations above the original graph."""
-    arguments = level.objective, level.constraints, start, seeds.state, variant, depth
-    outcome, seeds.state = level.graph.delegate(partial(_cycle, *arguments))
-    return outcome
+    arguments = level.objective, level.constraints, start, variant, depth
+    return seeds.lend(level.graph.delegate, partial(_cycle, *arguments))
 
 
 def _cycle(
     objective: Objective,
     constraints: Constraints,
     start: Positions | None,
-    seed_state: int,
     variant: Variant,
     depth: int,
+    seeds: SeedStream,
     graph: Backend,
-) -> tuple[Outcome, int]:
-    """Do the work of `run_cycle`, perhaps in another process. Return the seeds' new state too."""
-    level, seeds = Level(graph, objective, constraints), SeedStream(seed_state)
+) -> Outcome:
+    """Do the work of `run_cycle`, perhaps in another process."""
+    level = Level(graph, objective, constraints)
     seed, bounds = seeds.draw(), block_bounds(graph)
     order = NodeOrder(
         bounds, shuffle_blocks(bounds, graph, seed, graph.team, variant.low_degree_first)
@@ -124,7 +139,7 @@ def _cycle(
     # Coarsen: move nodes, refine, aggregate.
     labels, n_labels = number_by_first_node(level.move_nodes(start, order, seed))
     if n_labels == graph.n_nodes or depth == MAX_DEPTH:
-        return Outcome(labels, []), seeds.state
+        return Outcome(labels, [])
     parents, n_parents, coarse_start = labels, n_labels, None
     is_first = depth == 0 and start is None
     if variant.refines and (not is_first or _is_worth_refining(graph, n_labels)):
@@ -143,7 +158,7 @@ def _cycle(
         active = coarse.graph.boundary(above.labels, above.near_boundary).take(parents)
         labels = level.move_nodes(labels, order, seeds.state, active)
     aggregations = [Aggregation(parents, coarse.graph.loops), *above.aggregations]
-    return Outcome(labels, aggregations, active), seeds.state
+    return Outcome(labels, aggregations, active)
 
 
 def _is_worth_refining(graph: Backend, n_labels: int) -> bool:

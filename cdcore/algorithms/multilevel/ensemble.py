@@ -46,7 +46,7 @@ class Member(NamedTuple):
     labels: Positions
 
     @property
-    def rank(self) -> float:
+    def rounded_quality(self) -> float:
         """The quality without its rounding errors, so that equal partitions keep their order."""
         return round(self.quality, 11)
 
@@ -55,24 +55,20 @@ def combine_runs(
     level: Level[Backend], start: Positions | None, seeds: SeedStream, n_ensembles: int
 ) -> Positions:
     """Return connected communities that score no lower than a plain run's."""
-    arguments = level.objective, level.constraints, start, seeds.state, n_ensembles
-    labels, seeds.state = level.graph.run_locally(partial(_combine_runs, *arguments))
-    return labels
+    arguments = level.objective, level.constraints, start, n_ensembles
+    return seeds.lend(level.graph.run_locally, partial(_combine_runs, *arguments))
 
 
 def _combine_runs(
     objective: Objective,
     constraints: Constraints,
     start: Positions | None,
-    seed_state: int,
     n_ensembles: int,
+    seeds: SeedStream,
     graph: Csr,
     runner: Runner,
-) -> tuple[Positions, int]:
-    level, seeds = (
-        Level(LocalBackend(graph, runner), objective, constraints),
-        SeedStream(seed_state),
-    )
+) -> Positions:
+    level = Level(LocalBackend(graph, runner), objective, constraints)
     plain = run_leiden(level, start, seeds).labels
     winners = [Member(level.quality(plain), plain)]
     size = min(len(np.unique(plain)) // 2, MAX_ENSEMBLE_WORK // (graph.work + 1), MAX_MEMBERS)
@@ -80,7 +76,7 @@ def _combine_runs(
         runner.report("combining runs", n_done, n_ensembles)
         members = _diverse_runs(level, start, seeds, max(size, MIN_MEMBERS))
         winners.append(_reduce(level, members, seeds, RUNS_PER_MEMBER))
-    return _reduce(level, winners, seeds, RUNS_PER_FINAL_MEMBER).labels, seeds.state
+    return _reduce(level, winners, seeds, RUNS_PER_FINAL_MEMBER).labels
 
 
 def _reduce(
@@ -89,7 +85,7 @@ def _reduce(
     """Replace or drop an ensemble's worst member until one is left, and polish that."""
     level, groups = original, original.graph.singletons()
     while len(members) > 1:
-        members.sort(key=attrgetter("rank"), reverse=True)
+        members.sort(key=attrgetter("rounded_quality"), reverse=True)
         cores, n_cores = members[0].labels, len(groups)
         for member in members[1:]:
             cores, n_cores = intersect(cores, member.labels)
@@ -100,10 +96,10 @@ def _reduce(
             ]
         # Every member keeps the fixed nodes as they started, which singletons would not.
         start = None if level.constraints.is_fixed is None else members[-1].labels
-        best = max(_diverse_runs(level, start, seeds, n_runs), key=attrgetter("rank"))
+        best = max(_diverse_runs(level, start, seeds, n_runs), key=attrgetter("rounded_quality"))
         is_new = all(abs(best.quality - each.quality) > QUALITY_TOLERANCE for each in members)
         worst = members.pop()
-        if is_new and best.rank > worst.rank:
+        if is_new and best.rounded_quality > worst.rounded_quality:
             members.append(best)
     start, _ = original.split_into_components(members[0].labels.take(groups))
     labels = run_leiden(original, start, seeds).labels

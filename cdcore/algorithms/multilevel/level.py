@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from cdcore._core.backend import Backend
-from cdcore._core.objectives import Constraints, Objective
+from cdcore._core.objectives import Constraints, LinearObjective, Objective
 from cdcore._kernels.relabel import number_by_first_node
 from cdcore._utils.types import Marks, Positions
 from cdcore.algorithms.local_moving.schedule import Schedule
@@ -70,13 +70,16 @@ class Level[AnyBackend: Backend](NamedTuple):
         """
         components, cut = self.graph.split_into_components(labels)
         is_fixed = self.constraints.is_fixed
-        if is_fixed is None:
-            return components, cut
-        representative, merged = np.empty_like(labels), self.graph.singletons()
-        representative[labels[is_fixed]] = components[is_fixed]
-        merged[components[is_fixed]] = representative[labels[is_fixed]]
-        return merged[components], cut
+        if is_fixed is not None:
+            representative, merged = np.empty_like(labels), self.graph.singletons()
+            representative[labels[is_fixed]] = components[is_fixed]
+            merged[components[is_fixed]] = representative[labels[is_fixed]]
+            components = merged[components]
+        if self.objective.is_signed:  # negative edges do not connect, so the split may cut some
+            cut = self.graph.total_cut(components)
+        return components, cut
 
     def with_resolution(self, resolution: float) -> Level[AnyBackend]:
         """Return the level with its objective at another resolution."""
+        assert isinstance(self.objective, LinearObjective)
         return Level(self.graph, self.objective.with_resolution(resolution), self.constraints)

@@ -3,23 +3,23 @@
 from collections.abc import Iterable
 from typing import Any
 
-from cdcore._core.backend import Backend
 from cdcore._core.levels import Hierarchy
 from cdcore._inputs.labels import LabelsLike
 from cdcore._utils.options import Seed, check_integer, check_seed
+from cdcore._utils.types import Names
 from cdcore.algorithms.multilevel.cycle import Outcome, SeedStream, run_leiden, run_louvain
 from cdcore.algorithms.multilevel.ensemble import combine_runs
 from cdcore.algorithms.multilevel.options import ObjectiveName as ObjectiveName
 from cdcore.algorithms.multilevel.options import Problem, make_problem
-from cdcore.graph import AnyGraphLike, BaseGraph, as_any_graph, open_backend
-from cdcore.partition import Partition, make_partition
+from cdcore.graph import AnyGraphLike, as_any_graph, open_backend
+from cdcore.partition import Partition, scored_partition
 from cdcore.progress import ProgressOption
 
 
 def louvain(
     graph: AnyGraphLike,
     *,
-    resolution: float = 1.0,
+    resolution: float | None = None,
     objective: ObjectiveName = "modularity",
     initial: LabelsLike | None = None,
     fixed: Iterable[Any] | None = None,
@@ -38,12 +38,13 @@ def louvain(
     ----------
     graph : graph-like
         Anything that `Graph` takes.
-    resolution : float, default 1.0
-        Higher values give smaller communities.
+    resolution : float, optional
+        Higher values give smaller communities. The default is 1 for modularity. For CPM it is the
+        mean weight for each pair of nodes that have edges, or 0 if that is negative.
     objective : {"modularity", "cpm"}, default "modularity"
-        What to maximize. The constant Potts model is the weight inside communities, less
-        ``resolution`` for each pair of nodes in one. There, ``resolution`` is a density, in the
-        units of the weights.
+        What to maximize. `modularity` follows a graph's direction, signs and sides. The constant
+        Potts model is the weight inside communities, less ``resolution`` for each pair of nodes in
+        one, or each ordered pair of a directed graph. So it is a density, in the weights' units.
     initial : labels, optional
         Labels to start from, in any form that `Partition` takes. The result scores no lower.
     fixed : iterable, optional
@@ -79,17 +80,17 @@ def louvain(
     >>> louvain([(0, 1), (0, 2), (1, 2), (2, 3), (3, 4), (3, 5), (4, 5)]).communities
     [{0, 1, 2}, {3, 4, 5}]
     """
-    graph, seeds = as_any_graph(graph, threads), SeedStream(check_seed(seed))
+    graph, seeds = as_any_graph(graph, threads, signed=True), SeedStream(check_seed(seed))
     with open_backend(graph, threads, progress) as backend:
         problem = make_problem(graph, backend, objective, resolution, initial, fixed, max_size)
         outcome = run_louvain(problem.level, problem.start, seeds)
-        return as_partition(graph, backend, problem, outcome, resolution)
+        return as_partition(graph.nodes, problem, outcome)
 
 
 def leiden(
     graph: AnyGraphLike,
     *,
-    resolution: float = 1.0,
+    resolution: float | None = None,
     objective: ObjectiveName = "modularity",
     initial: LabelsLike | None = None,
     fixed: Iterable[Any] | None = None,
@@ -109,12 +110,13 @@ def leiden(
     ----------
     graph : graph-like
         Anything that `Graph` takes.
-    resolution : float, default 1.0
-        Higher values give smaller communities.
+    resolution : float, optional
+        Higher values give smaller communities. The default is 1 for modularity. For CPM it is the
+        mean weight for each pair of nodes that have edges, or 0 if that is negative.
     objective : {"modularity", "cpm"}, default "modularity"
-        What to maximize. The constant Potts model is the weight inside communities, less
-        ``resolution`` for each pair of nodes in one. There, ``resolution`` is a density, in the
-        units of the weights.
+        What to maximize. `modularity` follows a graph's direction, signs and sides. The constant
+        Potts model is the weight inside communities, less ``resolution`` for each pair of nodes in
+        one, or each ordered pair of a directed graph. So it is a density, in the weights' units.
     initial : labels, optional
         Labels to start from, in any form that `Partition` takes. The result scores no lower.
     fixed : iterable, optional
@@ -142,7 +144,8 @@ def leiden(
 
     See Also
     --------
-    detect : Leiden at a resolution that is estimated from the graph.
+    detect : Communities of any size, with no resolution to choose.
+    leiden_multiplex : One partition for several graphs.
     louvain : The same without refinement.
 
     References
@@ -158,32 +161,35 @@ def leiden(
     >>> leiden(edges, initial=[0, 0, 0, 0, 1, 1], fixed=[2, 3]).communities
     [{0, 1, 2, 3}, {4, 5}]
     """
-    if check_integer("iterations", iterations, -1) == 0:
-        raise ValueError("iterations must be at least 1, or -1 to run until stable, not 0")
+    check_iterations(iterations)
     check_integer("effort", effort, 1)
-    graph, seeds = as_any_graph(graph, threads), SeedStream(check_seed(seed))
+    graph, seeds = as_any_graph(graph, threads, signed=True), SeedStream(check_seed(seed))
     with open_backend(graph, threads, progress) as backend:
         problem = make_problem(graph, backend, objective, resolution, initial, fixed, max_size)
-        level, _, start = problem
+        level, start = problem.level, problem.start
         if effort > 1:
             start, iterations = combine_runs(level, start, seeds, effort), -1
         outcome = run_leiden(level, start, seeds, iterations)
-        return as_partition(graph, backend, problem, outcome, resolution)
+        return as_partition(graph.nodes, problem, outcome)
 
 
-def as_partition(
-    graph: BaseGraph, backend: Backend, problem: Problem, outcome: Outcome, resolution: float
-) -> Partition:
-    """Wrap a problem's outcome as a partition of the whole graph, which ``backend`` holds."""
+def check_iterations(iterations: int) -> None:
+    """Refuse a number of iterations that is neither positive nor -1."""
+    if check_integer("iterations", iterations, -1) == 0:
+        raise ValueError("iterations must be at least 1, or -1 to run until stable, not 0")
+
+
+def as_partition(nodes: Names, problem: Problem, outcome: Outcome) -> Partition:
+    """Wrap a problem's outcome as a partition of all nodes."""
+    level, subset, (whole, modularity) = problem.level, problem.subset, problem.whole
+    cut = level.graph.total_cut(outcome.labels) if outcome.total_cut is None else outcome.total_cut
+    labels = subset.expand(outcome.labels)
+    quality = score = modularity.quality_from_cut(labels, cut, whole.volume)
+    if level.objective is not modularity:
+        quality = level.quality(outcome.labels, cut)
     hierarchy = None
     if finer := outcome.aggregations[:-1]:
-        hierarchy = Hierarchy(backend, problem.level.graph, problem.subset, outcome.labels, finer)
-    labels = problem.subset.expand(outcome.labels)
-    return make_partition(
-        graph,
-        labels,
-        backend=backend,
-        total_cut=outcome.total_cut,
-        resolution=float(resolution),
-        hierarchy=hierarchy,
+        hierarchy = Hierarchy(modularity, whole.volume, level.graph, subset, outcome.labels, finer)
+    return scored_partition(
+        nodes, labels, score, quality * problem.quality_unit, problem.resolution, hierarchy
     )

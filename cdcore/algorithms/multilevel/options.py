@@ -1,19 +1,21 @@
 """From the options of `louvain` and `leiden` to a first level and a start."""
 
 from collections.abc import Iterable, Mapping
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
 from cdcore._core.backend import Backend
 from cdcore._core.isolated import NodeSubset, drop_isolated
-from cdcore._core.objectives import ConstantPotts, Constraints, Modularity, Objective
+from cdcore._core.objectives import ConstantPotts, Constraints, LinearObjective, ProductModel
 from cdcore._inputs.labels import LabelsLike, align, label_codes, parse_labels
 from cdcore._inputs.names import as_names, locate, sort_names
+from cdcore._modularity import modularity_for
 from cdcore._utils.options import check_integer, check_real
 from cdcore._utils.types import Flags, Names, Positions
 from cdcore.algorithms.multilevel.level import Level
-from cdcore.graph import BaseGraph, to_internal_scale
+from cdcore.graph import BaseGraph, to_directed_scale, to_internal_scale
 
 type ObjectiveName = Literal["modularity", "cpm"]
 
@@ -21,18 +23,26 @@ MAX_RESOLUTION = 1e100  # on the internal scale
 
 
 class Problem(NamedTuple):
-    """The first level, the nodes of the graph that it has, and any connected start on them."""
+    """What is to be optimized, and how the result is reported.
+
+    ``level`` has the ``subset`` of the graph's nodes, and ``start`` is connected. ``whole`` has all
+    nodes, and modularity at resolution 1. ``resolution`` is in the caller's units, and
+    ``quality_unit`` converts the level's quality to those.
+    """
 
     level: Level[Backend]
     subset: NodeSubset
     start: Positions | None
+    whole: tuple[Backend, LinearObjective]
+    resolution: float | None
+    quality_unit: float = 1.0
 
 
 def make_problem(
     graph: BaseGraph,
     backend: Backend,
     objective: ObjectiveName,
-    resolution: float,
+    resolution: float | None,
     initial: LabelsLike | None,
     fixed: Iterable[Any] | None,
     max_size: int | None,
@@ -44,15 +54,20 @@ def make_problem(
         raise ValueError("fixed nodes keep their starting community, so give `initial` too")
     is_fixed = None if fixed is None else _parse_fixed(graph, fixed)
 
+    whole = backend, maximized = modularity_for(graph, backend)
+    quality_unit = 1.0
     if objective == "modularity":
-        resolution = check_real("resolution", resolution, 0, MAX_RESOLUTION)
         backend, subset = drop_isolated(backend, keep=is_fixed)
-        maximized: Objective = Modularity(backend.degrees, resolution)
+        maximized = maximized.restrict(subset)
+        if resolution is None:
+            resolution = 1.0
+        else:
+            resolution = check_real("resolution", resolution, 0, MAX_RESOLUTION)
+            maximized = maximized.with_resolution(resolution)
     elif objective == "cpm":
-        density = to_internal_scale(graph, check_real("resolution", resolution, 0, 1e308))
         # A self-loop adds the same to any partition, but would set the scale of the tolerances.
         backend, subset = drop_isolated(backend.without_loops(), keep=is_fixed)
-        maximized = ConstantPotts(np.ones(backend.n_nodes), min(density, MAX_RESOLUTION))
+        maximized, resolution, quality_unit = _constant_potts(graph, backend, resolution)
     else:
         raise ValueError(f"objective must be 'modularity' or 'cpm', not {objective!r}")
 
@@ -63,7 +78,30 @@ def make_problem(
     )
     level = Level(backend, maximized, constraints)
     start = None if initial is None else _start(graph, level, subset, initial)
-    return Problem(level, subset, start)
+    return Problem(level, subset, start, whole, resolution, quality_unit)
+
+
+def _constant_potts(
+    graph: BaseGraph, backend: Backend, resolution: float | None
+) -> tuple[LinearObjective, float, float]:
+    """Return CPM, its resolution in the caller's units, and half the volume in those."""
+    to_scale = partial(to_directed_scale if graph.is_directed else to_internal_scale, graph)
+    arcs_per_pair = 2 if graph.is_directed else 1  # which A + A^T adds up
+    net_weight = backend.total_cut(backend.singletons()) if graph.is_signed else backend.volume
+    if resolution is None:
+        n_linked = int(np.count_nonzero(backend.degrees))
+        density = max(net_weight, 0) / max(n_linked * (n_linked - 1), 1)
+        resolution = density / arcs_per_pair / to_scale(1.0)
+    else:
+        resolution = check_real("resolution", resolution, 0, 1e308)
+        density = min(arcs_per_pair * to_scale(resolution), MAX_RESOLUTION)
+
+    n_nodes, half_volume = backend.n_nodes, backend.volume / 2 / to_scale(1.0)
+    if not graph.is_signed:
+        return ConstantPotts(np.ones(n_nodes), density), resolution, half_volume
+    net_share = net_weight / (backend.volume or 1)
+    signed = ProductModel(np.ones((n_nodes, 2)), density, net_share, self_pairs=n_nodes)
+    return signed, resolution, half_volume
 
 
 def _start(

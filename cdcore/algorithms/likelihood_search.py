@@ -1,0 +1,175 @@
+"""The search for the partition with the highest likelihood; see `cdcore._core.likelihood`.
+
+Moves and merges under the likelihood polish a partition, but cannot split a community, and from a
+poor start they merge too much. So the starts come from modularity, and err on the fine side. Only
+the last step takes a seed, so what `detect` decides depends on the graph alone.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from cdcore._core.likelihood import Fit, LfrModel
+from cdcore._core.local_backend import LocalBackend
+from cdcore._core.objectives import Modularity
+from cdcore._kernels.node_order import shuffle_blocks
+from cdcore._utils.types import Positions
+from cdcore.algorithms.local_moving.schedule import Schedule, block_bounds
+from cdcore.algorithms.local_moving.sweeps import LocalMoving
+from cdcore.algorithms.model_checks import is_spatial
+from cdcore.algorithms.multilevel.cycle import LOUVAIN, SeedStream, run_cycle, run_leiden
+from cdcore.algorithms.multilevel.level import Level, NodeOrder
+
+MIN_LOG_ODDS = 3.0  # of a division, against one community for each component
+
+FIRST_RESOLUTION = 1 / 40  # times sqrt(m), with which modularity's resolution limit grows
+LOW_RESOLUTIONS = 0.75, 0.55  # at which a few large and faint communities show
+MAX_RESTARTS = 4
+MIN_RESTART_GAIN = 0.05  # of the log odds
+GIANT_SHARE = 0.2  # of the volume; such a community may be several, which a warm start would keep
+GIANT_RESOLUTION_FACTOR = 1.5
+
+TEMPERATURE = 0.85
+HEAT_BATH_SWEEPS = 5
+CLEAR_RATIO = 0.999  # of the nodes, which a heat-bath sweep must leave in place
+
+
+class Division(NamedTuple):
+    """Communities, their log odds against the components, and the resolution that they imply.
+
+    If they are spatial, the model does not fit the graph, and the search has ended early.
+    """
+
+    labels: Positions
+    log_odds: float
+    resolution: float
+    is_spatial: bool
+
+
+class LikelihoodSearch:
+    """The search on a graph without self-loops or isolated nodes, whose weights count edges."""
+
+    def __init__(self, graph: LocalBackend, components: Positions) -> None:
+        self._graph, self._model, self._seeds = graph, LfrModel(graph), SeedStream(0)
+        self._undivided = self._model.fit(components)
+        self._modularity = Level(graph, Modularity(graph.degrees))
+        bounds = block_bounds(graph)
+        nodes = shuffle_blocks(bounds, graph, 0, graph.team, low_degree_first=True)
+        self._order = NodeOrder(bounds, nodes)
+
+    def run(self, seed: int, *, is_thorough: bool) -> Division | None:
+        """Return the best division, or None if none beats the components.
+
+        Unless the search ``is_thorough``, it gives up if its first start shows nothing.
+        """
+        best = None
+        for best in self._rising_fits(is_thorough):
+            if is_spatial(self._graph.aggregate(best.labels, best.n_labels).csr):
+                return Division(best.labels, self._log_odds(best), 1.0, is_spatial=True)
+            if self._is_clear(best):
+                break
+        else:
+            if best is None:
+                return None
+            annealed = self._polish(self._model.fit(self._heat_bath(best, HEAT_BATH_SWEEPS, seed)))
+            best = max(best, annealed, key=self._log_odds)
+
+        connected, _ = self._graph.split_into_components(best.labels)
+        if np.count_nonzero(connected == self._graph.singletons()) > best.n_labels:
+            best = self._model.fit(connected)
+        return Division(best.labels, self._log_odds(best), self._resolution(best), is_spatial=False)
+
+    def _rising_fits(self, is_thorough: bool) -> Iterator[Fit]:
+        """Yield ever better divisions, the cheapest first."""
+        resolution = max(FIRST_RESOLUTION * math.sqrt(self._graph.n_arcs / 2), 1)
+        level = self._modularity.with_resolution(resolution)
+        first = self._model.fit(level.move_nodes(None, self._order, self._seeds.draw()))
+        best = self._polish(first)
+        if self._is_divided(first):  # otherwise polishing may well have merged too much
+            yield best
+
+        if is_thorough:
+            for resolution in 1.0, self._resolution(first), *LOW_RESOLUTIONS:
+                if self._is_divided(best):
+                    break
+                best = self._polished_leiden(resolution, None)
+        if not self._is_divided(best):
+            return
+
+        for n_done in range(MAX_RESTARTS):
+            self._graph.runner.report("restarting", n_done, MAX_RESTARTS)
+            found = self._restart(best)
+            has_gained = found.score - best.score > MIN_RESTART_GAIN * self._log_odds(best)
+            best = max(best, found, key=self._log_odds)
+            yield best
+            if not has_gained:
+                return
+
+    def _restart(self, fit: Fit) -> Fit:
+        """Run Leiden at the resolution that a fit implies, whose refinement can split."""
+        resolution, graph = self._resolution(fit), self._graph
+        if np.bincount(fit.labels, graph.degrees).max() > GIANT_SHARE * graph.volume:
+            return self._polished_leiden(max(GIANT_RESOLUTION_FACTOR * resolution, 1), None)
+        return self._polished_leiden(resolution, fit.labels)
+
+    def _polished_leiden(self, resolution: float, start: Positions | None) -> Fit:
+        level = self._modularity.with_resolution(resolution)
+        return self._polish(self._model.fit(run_leiden(level, start, self._seeds).labels))
+
+    def _polish(self, fit: Fit) -> Fit:
+        """Move nodes, merge communities, and move nodes again."""
+        fit = self._move_nodes(fit)
+        communities = self._level(fit).aggregate(fit.labels, fit.n_labels)
+        merged = run_cycle(communities, None, self._seeds, LOUVAIN, depth=1)
+        if not merged.aggregations:
+            return fit
+        return self._move_nodes(self._model.fit(merged.labels.take(fit.labels)))
+
+    def _move_nodes(self, fit: Fit) -> Fit:
+        moved = self._level(fit).move_nodes(fit.labels, self._order, self._seeds.draw())
+        return fit if np.array_equal(moved, fit.labels) else self._model.fit(moved)
+
+    def _heat_bath(self, fit: Fit, n_sweeps: int, seed: int) -> Positions:
+        """Let each node draw a neighbouring label, with odds exp(gain / temperature)."""
+        bounds, nodes = self._order
+        make_mover = self._model.objective(fit).mover(nodes, seed, temperature=TEMPERATURE)
+        moving = LocalMoving(self._graph, make_mover, fit.labels, Schedule(bounds, seed))
+        return moving.until_mostly_stable(n_sweeps, CLEAR_RATIO)
+
+    def _level(self, fit: Fit) -> Level[LocalBackend]:
+        return Level(self._graph, self._model.objective(fit))
+
+    def _log_odds(self, fit: Fit) -> float:
+        """Return S less that of the components, rounded so that equal partitions tie."""
+        return round(fit.score - self._undivided.score, 5)
+
+    def _is_divided(self, fit: Fit) -> bool:
+        return self._log_odds(fit) > MIN_LOG_ODDS
+
+    def _is_clear(self, fit: Fit) -> bool:
+        """Tell whether hardly a node is in doubt about its community."""
+        return bool(np.mean(self._heat_bath(fit, 1, seed=0) == fit.labels) > CLEAR_RATIO)
+
+    def _resolution(self, fit: Fit) -> float:
+        """Return the resolution at which modularity best fits a partition (Newman 2016).
+
+        It is the logarithmic mean of the rates of edges inside and between the communities, or 1
+        unless the first is the higher and the second above 0.
+        """
+        graph = self._graph
+        between = fit.total_cut / graph.volume
+        expected_inside = Modularity(graph.degrees).expected_share(fit.labels, graph.volume)
+        if between < 1e-12 or expected_inside >= 1 - between - 1e-9:
+            return 1.0
+        inner, outer = (1 - between) / expected_inside, between / (1 - expected_inside)
+        return float(np.float32((inner - outer) / math.log(inner / outer)))  # no rounding noise
+
+
+def is_division_without_weights(
+    graph: LocalBackend, labels: Positions, components: Positions
+) -> bool:
+    """Tell whether communities beat the components even if all edges weigh the same."""
+    model = LfrModel(LocalBackend(graph.csr.with_weights(None), graph.runner))
+    return model.fit(labels).score > model.fit(components).score + MIN_LOG_ODDS
