@@ -225,6 +225,15 @@ def test_rows_and_columns_are_the_sides_of_a_matrix(form, n_rows):
         Graph(form(matrix[:5]))
 
 
+def test_an_array_of_edges_is_not_taken_for_a_matrix():
+    edges = np.array([(i % 5, i % 7) for i in range(20)])
+    for array in edges, edges.T:
+        with pytest.raises(ValueError, match=r"Graph\.from_edges"):
+            Graph(array, bipartite=True)
+    assert Graph(sparse.csr_array(edges), bipartite=True).n_nodes == 22
+    assert Graph(edges % 2, bipartite=True).n_nodes == 22
+
+
 def test_the_sides_of_a_graph_are_an_attribute():
     network = nx.davis_southern_women_graph()
     assert not Graph(network).is_bipartite

@@ -12,7 +12,7 @@ from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.frames import from_frame
 from cdcore._inputs.libraries import from_igraph, from_networkx
-from cdcore._inputs.matrices import from_dense, from_sparse
+from cdcore._inputs.matrices import check_no_edge_array, from_dense, from_sparse
 from cdcore._inputs.node_table import with_node_attributes
 from cdcore._inputs.parts import Parts
 from cdcore._inputs.rules import Rules
@@ -72,7 +72,10 @@ def _from_whole_graph(data: Any, weight: Any, rules: Rules) -> GraphData | None:
         return from_sparse(data, weight is not None, rules)
     if isinstance(data, np.ndarray):
         check_weight_name(weight)
-        return from_dense(np.ma.filled(data, 0).view(np.ndarray), weight is not None, rules)
+        array = np.ma.filled(data, 0).view(np.ndarray)
+        if rules.bipartite:
+            check_no_edge_array(array)
+        return from_dense(array, weight is not None, rules)
     if is_instance(data, "networkx", "Graph"):
         return from_networkx(data, weight, rules)
     if is_instance(data, "igraph", "Graph"):

@@ -18,6 +18,7 @@ from cdcore._inputs.tables.cross import (
     from_cross_columns,
     from_cross_table,
     is_cross_table,
+    may_be_cross_table,
     names_edge_columns,
 )
 from cdcore._inputs.tables.ends import may_be_in_index
@@ -28,9 +29,9 @@ from cdcore._utils.types import Integers, Names
 
 def from_frame(frame: Any, selection: Selection, rules: Rules) -> GraphData:
     """Build a graph from a table of edges, or from a labelled adjacency matrix or cross table."""
-    may_be_cross_table = rules.bipartite and selection.source is None
+    has_two_sides = may_be_cross_table(selection, rules)
     if hasattr(type(frame), "index"):
-        if may_be_cross_table and _is_labelled_cross_table(frame):
+        if has_two_sides and _is_labelled_cross_table(frame):
             rows, names = (as_names(each.tolist()) for each in (frame.index, frame.columns))
             cells = frame.to_numpy(np.float64, na_value=0)
             return from_cross_table(cells, rows, names, selection.weight, rules)
@@ -39,7 +40,7 @@ def from_frame(frame: Any, selection: Selection, rules: Rules) -> GraphData:
         frame = with_index_as_columns(frame, selection, partial(frame.head, MAX_SAMPLE))
     table = FrameTable(frame.columns, lambda: frame)
     columns = table.columns()
-    if may_be_cross_table and is_cross_table(columns):
+    if has_two_sides and is_cross_table(columns):
         return from_cross_columns(columns, table.arrays(), selection.weight, rules)
     choice = choose_columns(columns, selection)
     return table.records(choice, rules).build(rules).with_info(**choice.describe(table.header))

@@ -16,6 +16,7 @@ from cdcore._kernels.check_csr import copy_columns, symmetrize
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Names, Positions, Reals
 
+MANY_EDGES = 6  # fewer values could pass for ids by chance
 IF_RECTANGULAR = "If its rows and its columns are two kinds of node, pass bipartite=True"
 
 
@@ -127,6 +128,21 @@ def from_biadjacency(
     if weighted or (data != data).any():
         records = records.with_weights(data, rules.signed)
     return records.build(rules)
+
+
+def check_no_edge_array(array: NDArray[Any]) -> None:
+    """Refuse, as a matrix of two sides, a long and narrow array whose values could be ids."""
+    if array.ndim != 2 or min(array.shape) not in (2, 3) or max(array.shape) < MANY_EDGES:
+        return
+    is_tall = len(array) > 3
+    ends = array.T[:2] if is_tall else array[:2]
+    if array.dtype.kind not in "iuf" or 4 * np.count_nonzero(ends) <= 3 * ends.size:
+        return
+    if (ends == ends.round()).all() and all(len(np.unique(each)) > 2 for each in ends):
+        raise ValueError(
+            "this array could be a matrix or a list of edges: pass scipy.sparse.csr_array(array) "
+            f"for a matrix, or use Graph.from_edges(*array{'.T' if is_tall else ''}) for edges"
+        )
 
 
 def _entries(matrix: Any) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:

@@ -1,5 +1,7 @@
 """Direction, signs and sides in files."""
 
+from functools import partial
+
 import igraph
 import networkx as nx
 import numpy as np
@@ -168,6 +170,22 @@ def test_a_last_row_is_dropped_if_it_holds_the_totals(write):
     rows = ",x,y,z\na,1,0,0\nb,2,0,4\n"
     assert read(write(rows + "Total,3,0,4\n"), bipartite=True) == read(write(rows), bipartite=True)
     assert (0, "Total") in read(write(rows + "Total,0,0,1\n"), bipartite=True).nodes.tolist()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "customer,product,n\n0,0,0\n1,0,2\n2,0,1\n3,1,1\n4,1,5\n",
+        "customer,product,n\n0,0,4\n0,1,2\n1,0,1\n2,0,1\n",
+        "customer,product,n,gift,sale,late\n7,21,1,0,0,0\n7,22,2,0,1,0\n8,21,1,0,0,1\n",
+    ],
+)
+def test_a_list_of_edges_with_many_zeros_is_no_cross_table(write, text):
+    path = write(text, "g.csv")
+    for build in partial(read, path), partial(Graph, pd.read_csv(path)):
+        with pytest.raises(ValueError, match=r"source=|weight="):
+            build(bipartite=True)
+        assert build(bipartite=True, source=1, target=2, weight="n").info.target == "product"
 
 
 def test_a_full_table_could_also_list_edges(write):

@@ -12,12 +12,14 @@ from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.matrices import from_biadjacency
 from cdcore._inputs.names import as_names, is_missing, locate
 from cdcore._inputs.rules import Rules
+from cdcore._inputs.tables.choice import Selection
 from cdcore._inputs.tables.column import Column, Kind, plain
 from cdcore._inputs.tables.evidence import MAX_UNNAMED, ROW_LABELS
 from cdcore._inputs.tables.weights import STRENGTH, WEIGHT
 from cdcore._utils.types import Names
 
 EMPTY = ("none", "0", "0.0", "false")  # cells, as text in lower case
+MIN_EMPTY_SHARE = 1 / 4
 TOTALS = ("total", "totals", "grandtotal")  # as pivot tables name their margins
 
 
@@ -52,11 +54,21 @@ def is_cross_table(columns: Sequence[Column]) -> bool:
     if first.kind is Kind.TEXT and ROW_LABELS.fullmatch(plain(first.name)) and len(cells) > 2:
         return True
     if not holds_labels(first):
-        cells.append(first)
-    n_empty = [sum(str(cell).lower() in EMPTY for cell in each.head) for each in cells]
-    # Node 0 may be the hub of a list of edges, but not in every column.
-    is_spread = 2 * np.count_nonzero(n_empty) > len(cells) and n_empty[0] + n_empty[1] > 0
-    return bool(is_spread and 4 * sum(n_empty) >= len(cells) * len(first.head))
+        cells.insert(0, first)
+    shares = [np.mean([str(cell).lower() in EMPTY for cell in each.head] or 0) for each in cells]
+    # In a narrow table, the columns that could be the nodes or the weights must be sparse too.
+    n_suspects = len(columns) if len(columns) == 3 else 2 - holds_labels(first)
+    suspects = shares[:n_suspects] if len(columns) <= MAX_UNNAMED else []
+    return bool(min([np.mean(shares), *suspects]) >= MIN_EMPTY_SHARE)
+
+
+def may_be_cross_table(selection: Selection, rules: Rules) -> bool:
+    """Tell whether the options ask for two sides, and name no column of a list of edges."""
+    return (
+        bool(rules.bipartite)
+        and selection[:2] == (None, None)
+        and selection.weight in (None, "weight")
+    )
 
 
 def without_totals(

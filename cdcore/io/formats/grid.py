@@ -13,6 +13,7 @@ from cdcore._inputs.tables.cross import (
     from_cross_table,
     holds_labels,
     is_cross_table,
+    may_be_cross_table,
     without_totals,
 )
 from cdcore._inputs.tables.evidence import is_numbered
@@ -29,7 +30,7 @@ HEAD_CHARACTERS = 1_000_000  # within which the header must end
 def parse_if_grid(text: str, options: Options) -> GraphData | None:
     """Return the graph in a table that is plainly a matrix, or None for any other."""
     graph_data = _parse_labelled_grid(text, options)
-    if graph_data or not options.rules.bipartite:
+    if graph_data or not may_be_cross_table(options.selection, options.rules):
         return graph_data
     table = _without_title(Table(text, options.layout))
     if len(table) < 2 or (width := int(table.widths.max())) < 3:

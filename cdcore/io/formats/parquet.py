@@ -11,7 +11,7 @@ from cdcore._inputs.names import MissingNameError, as_names
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice, Selection, choose_columns
 from cdcore._inputs.tables.column import Column, Values
-from cdcore._inputs.tables.cross import from_cross_columns, is_cross_table
+from cdcore._inputs.tables.cross import from_cross_columns, is_cross_table, may_be_cross_table
 from cdcore._inputs.tables.records import number_rows
 from cdcore._utils.extras import import_extra
 from cdcore._utils.types import Integers, Names
@@ -24,7 +24,7 @@ UNNAMED_INDEX = "__index_level_"  # as pandas stores one
 def parse_parquet(data: bytes, options: Options) -> GraphData:
     """Return the graph in a Parquet file. Only the columns that matter are read."""
     table = ParquetTable(data)
-    if options.rules.bipartite and options.source is None:
+    if may_be_cross_table(options.selection, options.rules):
         columns = table.evidence()
         if is_cross_table(columns):
             arrays = table.arrays(list(range(len(columns))))
