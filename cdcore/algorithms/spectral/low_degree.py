@@ -5,12 +5,16 @@ and the methods scale them up again. Such a node's row would be noise, and could
 itself. Its own equation in ``M x = value * x`` gives the row accurately from its neighbors' rows.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
-from scipy.sparse import csr_array
 
 from cdcore._kernels.subgraph import take_rows
 from cdcore._utils.types import Positions, Reals
 from cdcore.algorithms.spectral.matrices import GraphMatrix
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 NOISE_FACTOR = 10  # relative sizes below this many times the solver's tolerance count as noise
 MAX_ITERATIONS = 100
@@ -61,6 +65,8 @@ def _rows_below_noise(vectors: Reals, nodes: Positions, noise: float) -> Positio
 
 def _scaled_adjacency_rows(matrix: GraphMatrix, nodes: Positions) -> csr_array[np.float64]:
     """Return some rows of ``S A S``."""
+    from scipy.sparse import csr_array  # slow to import, and few graphs need it
+
     offsets, neighbors, weights = take_rows(matrix.graph, nodes)
     entries = matrix.scales[neighbors] * np.repeat(matrix.scales[nodes], np.diff(offsets))
     if weights is not None:

@@ -85,6 +85,21 @@ def negated_modularity(graph: Csr) -> tuple[GraphMatrix, float]:
     return matrix, shift
 
 
+def negated_modularity_within(community: Csr, degrees: Reals, volume: float) -> GraphMatrix:
+    """Return ``-B(g)`` for a community ``g``, given its nodes' degrees and the graph's volume.
+
+    Newman's generalized modularity matrix ``B(g)`` is the community's block of ``B``, with a
+    diagonal that makes each row add up to 0. Self-loops cancel, so the community must have none.
+    """
+    return GraphMatrix(
+        community,
+        diagonal=community.degrees - degrees * (degrees.sum() / volume),
+        scales=np.ones(community.n_nodes),
+        rank_one_vector=degrees,
+        rank_one_weight=1 / volume,
+    )
+
+
 def bethe_hessian(graph: Csr, r: float) -> GraphMatrix:
     """Return ``(r^2 - 1) I - r A + D`` for a graph without self-loops."""
     return GraphMatrix(

@@ -1,0 +1,79 @@
+"""Dividing one community in two, by the leading eigenvector of its modularity matrix."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from cdcore._core.components import subgraph
+from cdcore._core.csr import Csr
+from cdcore._kernels.cuts import cut_weights
+from cdcore._kernels.single_lobpcg import lowest_eigenpair
+from cdcore._utils.runner import Runner
+from cdcore._utils.types import Positions, Reals
+from cdcore.algorithms.spectral.low_degree import refine_low_degree_rows
+from cdcore.algorithms.spectral.matrices import GraphMatrix, negated_modularity_within
+
+TOLERANCE = 1e-6  # for the residual, as a share of the eigenvalue
+MAX_ITERATIONS = 500  # of LOBPCG with one vector; from there, a block solver is quicker
+
+
+class Community(NamedTuple):
+    """Some ascending nodes, and the edges among them without self-loops."""
+
+    nodes: Positions
+    graph: Csr
+
+
+class Bisection(NamedTuple):
+    """A community, the side of each of its nodes, and the modularity that the split gains."""
+
+    community: Community
+    sides: Positions  # 0 for the side of the first node, and 1 for the other
+    gain: float
+
+    def halves(self) -> list[Community]:
+        """Return the two sides as communities."""
+        nodes, graph = self.community
+        members = [graph.singletons()[self.sides == side] for side in (0, 1)]
+        return [Community(nodes[each], subgraph(graph, each, self.sides)) for each in members]
+
+
+def bisect(graph: Csr, community: Community, runner: Runner) -> Bisection:
+    """Divide two or more nodes of a graph by the signs of their leading eigenvector.
+
+    The constant eigenvector is passed over, so both sides have nodes even if no split gains.
+    """
+    degrees = graph.degrees[community.nodes]
+    matrix = negated_modularity_within(community.graph, degrees, graph.volume)
+    is_positive = _lowest_eigenvector(matrix, runner) > 0
+    sides = (is_positive != is_positive[0]).astype(np.int32)
+    first_volume, second_volume = np.bincount(sides, degrees, 2)
+    expected_cut = first_volume / graph.volume * second_volume
+    cut = cut_weights(community.graph, sides, 2)[0]
+    return Bisection(community, sides, float(2 * (expected_cut - cut) / graph.volume))
+
+
+def _lowest_eigenvector(matrix: GraphMatrix, runner: Runner) -> Reals:
+    """Return the lowest eigenvector whose entries add up to 0."""
+    team = runner.team(matrix.graph.work)
+    value, vector = lowest_eigenpair(matrix, TOLERANCE, MAX_ITERATIONS, team) or _solve_by_blocks(
+        matrix, runner
+    )
+    refined = vector[:, None].copy()
+    refine_low_degree_rows(matrix, np.array([value]), refined, TOLERANCE)
+    # Nodes of negligible degree may have been all that had one of the signs.
+    return refined[:, 0] if refined.min() <= 0 < refined.max() else vector
+
+
+def _solve_by_blocks(matrix: GraphMatrix, runner: Runner) -> tuple[float, Reals]:
+    """Find the eigenpair where the eigenvalues cluster, as on paths and meshes."""
+    from cdcore._utils.blas import serial_blas  # SciPy is slow to import
+    from cdcore.algorithms.spectral.solver import Eigensolver
+
+    solver = Eigensolver("auto", TOLERANCE, np.random.default_rng(0), runner)
+    with serial_blas():
+        values, vectors = solver.lowest_eigenpairs(matrix, 2)
+    vectors = vectors - vectors.mean(axis=0)
+    # Of two orthonormal vectors, at most one is mostly constant.
+    column = 0 if (vectors[:, 0] ** 2).sum() >= 0.5 else 1
+    return float(values[column]), vectors[:, column]
