@@ -46,7 +46,7 @@ def dlpa(
     gives no formula for that, so the condition above and its default are cdcore's. The densities
     cost, for each edge, the smaller degree of its ends; a round costs O(m) and the merging.
 
-    From about 120,000 edges on, the first round's later sweeps visit only nodes whose neighbours
+    From about 120,000 edges on, a round's later sweeps visit only the nodes whose neighbours
     moved, most merges are made in parallel batches, and a round in which no more than
     ``1 - stable_ratio`` of the nodes move is the last and makes no merges.
 
@@ -107,9 +107,7 @@ def dlpa(
 
         for round_ in range(MAX_ROUNDS):
             before, moving = labels, LocalMoving(dense, make_mover, labels, schedule)
-            labels = moving.until_mostly_stable(
-                max_sweeps, stable_ratio, use_active_set=is_large and round_ == 0
-            )
+            labels = moving.until_mostly_stable(max_sweeps, stable_ratio, use_active_set=is_large)
             if round_ > 0 and np.count_nonzero(labels != before) <= max_final_moves:
                 break
             labels, n_labels = number_by_first_node(labels)
