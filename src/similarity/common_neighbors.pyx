@@ -13,7 +13,8 @@ from libc.math cimport sqrt
 from libc.stdint cimport UINT8_MAX, UINT16_MAX, uint8_t, uint16_t, uint32_t
 
 from csr cimport (
-    Csr, arc_t, csr_of, doubles_of, node_t, nodes_of, prefetch, prefetch_values, row_length,
+    Csr, arc_t, csr_of, doubles_of, max_row_length, node_t, nodes_of, prefetch, prefetch_values,
+    row_length,
 )
 from node_ranges cimport count_ranges, range_start
 from parallel cimport Team, parallel_for, team_of
@@ -117,12 +118,10 @@ def find_densities(graph, similarities, reverse_arcs, team):
 
 
 cdef prepare(Job* job, list memory, graph, int n_threads, between):
-    job.csr, job.max_degree = csr_of(graph), 0
+    job.csr = csr_of(graph)
+    job.max_degree = max_row_length(&job.csr, 0, job.csr.n_nodes)
     one, other = between or [(0, job.csr.n_nodes)] * 2
     job.one_side, job.other_side = NodeRange(one[0], one[1]), NodeRange(other[0], other[1])
-    cdef node_t node
-    for node in range(job.csr.n_nodes):
-        job.max_degree = max(job.max_degree, row_length(&job.csr, node))
     cdef size_t mark_size = 4
     if job.max_degree <= UINT16_MAX:
         mark_size = 1 if job.max_degree <= UINT8_MAX else 2
