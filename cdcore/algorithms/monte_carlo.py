@@ -16,7 +16,7 @@ from cdcore._core.isolated import drop_isolated
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.objectives import Modularity
 from cdcore._utils.runner import Runner
-from cdcore._utils.types import Reals
+from cdcore._utils.types import Reals, Sides
 from cdcore.algorithms.multilevel.cycle import QUALITY_TOLERANCE, SeedStream, run_leiden
 from cdcore.algorithms.multilevel.ensemble import MIN_THREADED_WORK
 from cdcore.algorithms.multilevel.level import Level
@@ -26,16 +26,20 @@ from cdcore.algorithms.rewiring import Rewiring
 DECISIVE_SAMPLES, DECISIVE_Z_SCORE = 8, 10
 
 
-def has_communities(graph: Csr, seed: int, runner: Runner, level: float = 0.05) -> bool:
+def has_communities(
+    graph: Csr, seed: int, runner: Runner, level: float = 0.05, sides: Sides | None = None
+) -> bool:
     """Tell whether a graph is more modular than its components explain, with p below ``level``.
 
     The test is sequential (Besag and Clifford 1991). It ends at the first copy that scores as high
     as the graph, which on a random graph takes about ``ln(1 / level) + 1`` copies. Otherwise it
-    ends once the graph is far ahead, or after ``1 / level`` copies. Self-loops take no part.
+    ends once the graph is far ahead, or after ``1 / level`` copies.
+
+    Self-loops take no part, and the copies of a bipartite graph keep its ``sides``.
     """
     graph, seeds = graph.without_loops(), SeedStream(seed)
     observed = leiden_modularity(graph, seeds.draw(), runner)
-    rewiring = Rewiring(graph, connected_components(graph))
+    rewiring = Rewiring(graph, connected_components(graph), sides)
     null: list[float] = []
     for score in null_modularities(rewiring, math.floor(1 / level), seeds, runner):
         if is_as_high(score, observed):

@@ -76,6 +76,9 @@ def significance(
     among the edges. Self-loops take no part. A small p-value says that the graph is not random in
     this way. It does not vouch for each community: a grid is significant too.
 
+    A directed graph is symmetrized. The copies of a bipartite graph keep its sides, and all are
+    scored by plain modularity. Negative weights are refused.
+
     Each sample costs a few `leiden` runs, and each thread needs O(n + m) memory.
 
     Parameters
@@ -123,5 +126,6 @@ def significance(
         observed = monte_carlo.leiden_modularity(linked.csr, seeds.draw(), runner)
         if codes is not None:
             observed = min(observed, Modularity(linked.degrees).quality(linked, codes))
-        null = monte_carlo.null_modularities(Rewiring(linked.csr), samples, seeds, runner)
+        rewiring = Rewiring(linked.csr, sides=graph.sides)
+        null = monte_carlo.null_modularities(rewiring, samples, seeds, runner)
         return Significance(observed, frozen(np.fromiter(null, np.float64)))

@@ -20,6 +20,13 @@ cdef enum:
     LOOKAHEAD = 8  # swaps; each reads five places at random
 
 
+cdef struct Sweep:
+    node_t* ends
+    arc_t n_edges
+    bint keeps_sides
+    uint64_t seed
+
+
 cdef struct Swap:
     node_t* first   # the two ends of an edge
     node_t* second
@@ -48,10 +55,13 @@ def two_core_degrees(graph):
     return result
 
 
-def swap_edges(node_t[:, ::1] edges, const arc_t[::1] bounds, int n_sweeps, uint64_t seed):
+def swap_edges(
+    node_t[:, ::1] edges, const arc_t[::1] bounds, int n_sweeps, bint keeps_sides, uint64_t seed
+):
     """Rewire the edges from each bound to the next among themselves, in place.
 
-    A sweep tries to swap each edge with a random one, in O(m) time.
+    A sweep tries to swap each edge with a random one, in O(m) time. With `keeps_sides`, no node
+    changes from one column of `edges` to the other.
     """
     cdef list memory = []
     cdef EdgeSet present = new_edge_set(memory, edges.shape[0])
@@ -67,25 +77,28 @@ def swap_edges(node_t[:, ::1] edges, const arc_t[::1] bounds, int n_sweeps, uint
             if n_edges < 2:
                 continue
             for sweep in range(n_sweeps):
-                run_sweep(&present, &edges[start, 0], n_edges, hash_of(seed + start, sweep))
+                run_sweep(
+                    &present,
+                    Sweep(&edges[start, 0], n_edges, keeps_sides, hash_of(seed + start, sweep)),
+                )
                 poll_interrupt(&work_done, n_edges)
 
 
-cdef int run_sweep(EdgeSet* present, node_t* ends, arc_t n_edges, uint64_t seed) except -1 nogil:
+cdef int run_sweep(EdgeSet* present, Sweep sweep) except -1 nogil:
     cdef int64_t work_done = 0
     cdef arc_t edge
-    for edge in range(n_edges):
-        if edge + 2 * LOOKAHEAD < n_edges:
-            prefetch(draw_swap(ends, n_edges, edge + 2 * LOOKAHEAD, seed).second)
-            prefetch_swap(present, draw_swap(ends, n_edges, edge + LOOKAHEAD, seed))
-        try_swap(present, draw_swap(ends, n_edges, edge, seed))
+    for edge in range(sweep.n_edges):
+        if edge + 2 * LOOKAHEAD < sweep.n_edges:
+            prefetch(draw_swap(&sweep, edge + 2 * LOOKAHEAD).second)
+            prefetch_swap(present, draw_swap(&sweep, edge + LOOKAHEAD))
+        try_swap(present, draw_swap(&sweep, edge))
         poll_interrupt(&work_done, 4)
     return 0
 
 
-cdef inline Swap draw_swap(node_t* ends, arc_t n_edges, arc_t edge, uint64_t seed) noexcept nogil:
-    cdef uint64_t end = uniform_below(hash_of(seed, edge), 2 * n_edges)
-    return Swap(ends + 2 * edge, ends + (end & ~1ULL), end & 1)
+cdef inline Swap draw_swap(const Sweep* sweep, arc_t edge) noexcept nogil:
+    cdef uint64_t end = uniform_below(hash_of(sweep.seed, edge), 2 * sweep.n_edges)
+    return Swap(sweep.ends + 2 * edge, sweep.ends + (end & ~1ULL), (end & 1) | sweep.keeps_sides)
 
 
 cdef inline void prefetch_swap(const EdgeSet* present, Swap swap) noexcept nogil:

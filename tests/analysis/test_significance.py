@@ -8,12 +8,12 @@ import scipy.stats
 from hypothesis import given
 
 import cdcore
+from cdcore import significance
 from cdcore._core.components import connected_components
 from cdcore._kernels.edge_swaps import two_core_degrees
 from cdcore._utils.runner import Runner
 from cdcore.algorithms.monte_carlo import has_communities
 from cdcore.algorithms.rewiring import Rewiring
-from cdcore.analysis.significance import significance
 from cdcore.graph import csr_of
 from tests.graphs import graphs, public, reweighted, star
 
@@ -128,6 +128,26 @@ def test_the_sequential_test_ends_early():
         updates = []
         assert has_communities(csr_of(graph), 0, Runner(1, updates.append), 0.001) == expected
         assert sum(each.total == 1000 for each in updates) <= 8
+
+
+def test_a_bipartite_graph_is_compared_with_bipartite_ones():
+    random = np.random.default_rng(0)
+    noisy = [cdcore.Graph(random.random((400, 60)) < 0.1, bipartite=True) for _ in range(40)]
+    sides = noisy[0].sides
+    arcs = arcs_of(Rewiring(csr_of(noisy[0]), sides=sides).draw(0))
+    assert all(sides[u] != sides[v] for u, v in arcs)
+    assert len(arcs.keys() & arcs_of(csr_of(noisy[0])).keys()) < 0.2 * len(arcs)
+    p_values = [significance(each, samples=39).p_value for each in noisy]
+    assert scipy.stats.kstest(p_values, "uniform").pvalue > 0.01
+    planted = random.random((400, 60)) < np.kron(0.05 + 0.2 * np.eye(4), np.ones((100, 15)))
+    assert significance(cdcore.Graph(planted, bipartite=True)).p_value < 0.01
+
+
+def test_direction_is_dropped_and_signs_are_refused():
+    arcs = nx.gnm_random_graph(200, 800, 0, directed=True)
+    assert significance(arcs).z_score == significance(cdcore.Graph(arcs, directed=False)).z_score
+    with pytest.raises(ValueError, match="negative weights"):
+        significance(cdcore.Graph([(0, 1, 1), (1, 2, -1)], signed=True))
 
 
 def test_threads_do_not_change_the_result():
