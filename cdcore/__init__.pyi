@@ -23,6 +23,13 @@ from .algorithms.similarity import structural_similarity as structural_similarit
 from .algorithms.spectral_clustering import normalized_cut as normalized_cut
 from .algorithms.spectral_clustering import ratio_cut as ratio_cut
 from .algorithms.spectral_clustering import spectral_modularity as spectral_modularity
+from .analysis.communities import community_graph as community_graph
+from .analysis.communities import describe as describe
+from .analysis.communities import memberships as memberships
+from .analysis.consensus import Consensus as Consensus
+from .analysis.consensus import consensus as consensus
+from .analysis.scan import Scan as Scan
+from .analysis.scan import scan as scan
 from .analysis.significance import Significance as Significance
 from .analysis.significance import significance as significance
 from .comparison import Comparison as Comparison

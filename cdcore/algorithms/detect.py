@@ -128,7 +128,8 @@ def find_communities(graph: Graph, seed: int, runner: Runner) -> Detection:
         core.csr.weights is None or is_division_without_weights(core, found.labels, undivided)
     )
     may_be_noise = is_testable and not is_proven and not has_telling_directions(data)
-    if may_be_noise and not has_communities(core.csr, 0, runner, SIGNIFICANCE_LEVEL):
+    sides = None if graph.sides is None else graph.sides.take(nodes)
+    if may_be_noise and not has_communities(core.csr, 0, runner, SIGNIFICANCE_LEVEL, sides):
         return Detection(components, 1.0, 0.0)
     is_similarity_matrix = not is_proven and core.n_arcs > MAX_SPARSE_DENSITY * len(nodes) ** 2
     if found is None or found.is_spatial or is_similarity_matrix:

@@ -31,6 +31,10 @@ class Algorithm:
             options["k"] = k or 1
         if self.name == "significance":
             options["samples"] = 3
+        if self.name == "consensus":
+            options["runs"] = 3
+        if self.name == "scan":
+            options["resolutions"] = [0.5, 1]
         return getattr(cdcore, self.name)(graph, **options)
 
     def affordable(self, graph):
@@ -44,6 +48,8 @@ def values(result):
     """Return any algorithm's result as one array."""
     if isinstance(result, cdcore.Significance):
         return np.append(result.null_modularities, result.modularity).round(12)
+    if isinstance(result, cdcore.Scan):
+        return np.append(result.partitions, result.stability)
     if isinstance(result, cdcore.Choice):
         return np.append(result.curve, result.k)
     return np.append(*result) if isinstance(result, cdcore.Embedding) else np.asarray(result)

@@ -10,7 +10,7 @@ import cdcore
 from tests.contract.algorithms import assert_same, every_algorithm, every_method, for_each, values
 from tests.graphs import fewer, graphs, random_graph
 
-TAKE_ALL_KINDS = {"leiden", "louvain", "detect"}
+TAKE_ALL_KINDS = {"consensus", "scan", "leiden", "louvain", "detect"}
 USE_SIDES = {*TAKE_ALL_KINDS, "choose_k"}  # which asks detect
 FOLLOW_ARCS = {*USE_SIDES, "edge_betweenness", "girvan_newman", "infomap"}
 BY_EDGE = {"structural_similarity", "neighborhood_density"}
@@ -47,7 +47,7 @@ def test_a_method_without_direction_works_on_the_symmetrized_graph(run, weights)
     assert_same(expected, found)
 
 
-@for_each(lambda each: each.name not in USE_SIDES)
+@for_each(lambda each: each.name not in {*USE_SIDES, "significance"})
 def test_a_method_without_sides_ignores_them(run):
     graph = of_kind(random_graph(0, 30, 6, "real"), "bipartite")
     assert_same(run(cdcore.Graph(graph, bipartite=False)), run(graph))

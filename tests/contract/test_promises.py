@@ -54,7 +54,8 @@ def test_every_method_is_listed_for_the_command_line():
 def test_shared_options_agree(run):
     first, *others = run.parameters.values()
     assert first.name == "graph"
-    assert all(x.kind is x.KEYWORD_ONLY for x in others if x.name not in ("k", "labels"))
+    positional = {"significance": "labels", "consensus": "method", "scan": "resolutions"}
+    assert all(x.kind is x.KEYWORD_ONLY for x in others if x.name != positional.get(run.name, "k"))
     defaults = {"seed": 0, "threads": None, "progress": False, "resolution": 1, "solver": "auto"}
     if "objective" in run.parameters:  # on which the default depends
         defaults["resolution"] = None
