@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from cdcore._core.components import connected_components
 from cdcore._core.csr import Csr
+from cdcore._core.graph_data import GraphData
 from cdcore._core.scaling import unit_weights
 from cdcore._kernels.subgraph import take_rows
 from cdcore._kernels.walktrap import PANEL_WIDTH, Agglomeration, Walker, depth_first_order
@@ -15,13 +16,15 @@ from cdcore._utils.memory import total_memory
 from cdcore._utils.options import check_integer, check_k
 from cdcore._utils.runner import MAX_TASK, Runner
 from cdcore._utils.types import Integers, Positions, Reals
+from cdcore.algorithms.multilevel.methods import louvain
 from cdcore.dendrogram import cut_at_max_modularity, make_dendrogram
-from cdcore.graph import GraphLike, as_graph, csr_of
+from cdcore.graph import Graph, GraphLike, as_graph, csr_of
 from cdcore.partition import Partition
 from cdcore.progress import ProgressOption
 
 MERGES_PER_REPORT = 1024
 MAX_STEPS = 1 << 30
+MAX_CACHED_NODES = 2048  # whose panels of walks fit in a core's own cache
 MIN_STATIONARY = 2.0**-80  # so that sums of its inverse fit in single precision
 
 MAX_MEMORY_SHARE = 0.75
@@ -98,7 +101,7 @@ def walktrap(
     if k is not None:
         check_k(k, graph.n_nodes)
     with Runner(threads, progress) as runner:
-        chain = _markov_chain(unit_weights(csr_of(graph)))
+        chain = _markov_chain(unit_weights(csr_of(graph)), runner)
         ward = Agglomeration(chain)
         _walk(ward, chain, steps, runner)
         has_more = True
@@ -110,10 +113,7 @@ def walktrap(
 
 
 class MarkovChain(NamedTuple):
-    """The random walk on the nodes that have neighbors, sorted by component and then by degree.
-
-    The rows of a component are then consecutive, and their lengths easy for a processor to predict.
-    """
+    """The random walk on the nodes that have neighbors, in the order of `_storage_order`."""
 
     nodes: Positions  # their positions in the graph
     components: Positions
@@ -125,9 +125,22 @@ class MarkovChain(NamedTuple):
     volumes: Reals  # of each node's component
 
 
-def _markov_chain(graph: Csr) -> MarkovChain:
+def _storage_order(graph: Csr, components: Positions, runner: Runner) -> Positions:
+    """Sort the nodes so that each component is consecutive, and a step of the walks is quick.
+
+    Rows of equal length are easy for a processor to predict. On a large graph, keeping Louvain's
+    communities together saves about a quarter of the time in cache misses.
+    """
+    keys = [np.diff(graph.offsets), components]
+    if graph.n_nodes > MAX_CACHED_NODES:
+        edges = Graph(GraphData(graph.offsets, graph.neighbors, None, None))
+        keys.insert(1, louvain(edges, threads=runner.threads).labels)
+    return np.lexsort(keys).astype(np.int32)
+
+
+def _markov_chain(graph: Csr, runner: Runner) -> MarkovChain:
     n_neighbors, components = np.diff(graph.offsets), connected_components(graph)
-    nodes = np.lexsort((n_neighbors, components)).astype(np.int32)
+    nodes = _storage_order(graph, components, runner)
     nodes = nodes[n_neighbors[nodes] > 0]
     n_neighbors, components = n_neighbors[nodes], components[nodes]
     offsets, neighbors, weights = take_rows(graph, nodes)

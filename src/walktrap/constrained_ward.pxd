@@ -9,12 +9,15 @@ from libc.stdlib cimport free
 
 from csr cimport node_t
 from delta_q_heap cimport NO_KEY, DeltaQHeap, heap_top, heap_update
-from gram_rows cimport GramRow, LabelSums, add_rows, clear_label, sum_of_label
+from gram_rows cimport (
+    GramRow, LabelSums, add_rows, clear_label, sum_by_label, sum_members, sum_of_label,
+)
 from runtime cimport allocate, poll_interrupt
 from sort_keys cimport node_of_key, sort_key
 
 cdef enum:
     NO_COMMUNITY = -1
+    MEMBER_COST = 2  # of reading a row along a list of members, and not in order
     ABSORBED = 0x7FFFFFFF  # a timestamp after every merge
 
 
@@ -37,8 +40,6 @@ cdef struct Ward:
     Community* communities  # each goes by one of its nodes
     GramRow* rows
     const double* volumes   # of each node's component
-    node_t* labels
-    node_t* next_member     # a circular list for each community
     LabelSums sums
     DeltaQHeap queue
     uint64_t mask           # for sort keys
@@ -94,6 +95,8 @@ cdef inline int merge(Ward* ward, node_t kept, node_t absorbed) except -1 nogil:
     join_neighbors(ward, kept, absorbed)
 
     add_rows(row, &ward.rows[absorbed], &ward.sums)
+    if row.values:
+        sum_dense_row(ward, kept)
     community.squared_norm = mean_product(ward, kept, kept)
     cdef node_t i
     for i in range(community.n_neighbors):
@@ -104,6 +107,22 @@ cdef inline int merge(Ward* ward, node_t kept, node_t absorbed) except -1 nogil:
     return poll_interrupt(&ward.work_done, row.length)
 
 
+cdef inline void sum_dense_row(Ward* ward, node_t label) noexcept nogil:
+    """Sum a row over its community and over each neighbor, in whichever way is quicker."""
+    cdef const Community* community = &ward.communities[label]
+    cdef const GramRow* row = &ward.rows[label]
+    cdef int64_t n_members = community.size
+    cdef node_t i
+    for i in range(community.n_neighbors):
+        n_members += ward.communities[community.neighbors[i].community].size
+    if n_members * MEMBER_COST > row.length:
+        sum_by_label(row, &ward.sums)
+        return
+    sum_members(row, &ward.sums, label)
+    for i in range(community.n_neighbors):
+        sum_members(row, &ward.sums, community.neighbors[i].community)
+
+
 cdef inline double mean_product(const Ward* ward, node_t merged, node_t other) noexcept nogil:
     cdef node_t size = ward.communities[other].size
     cdef double total = sum_of_label(&ward.rows[merged], &ward.sums, other, size)
@@ -111,10 +130,10 @@ cdef inline double mean_product(const Ward* ward, node_t merged, node_t other) n
 
 
 cdef inline void join_members(Ward* ward, node_t kept, node_t absorbed) noexcept nogil:
-    cdef node_t* next_member = ward.next_member
+    cdef node_t* next_member = ward.sums.next_member
     cdef node_t node = absorbed
-    while ward.labels[node] != kept:
-        ward.labels[node] = kept
+    while ward.sums.labels[node] != kept:
+        ward.sums.labels[node] = kept
         node = next_member[node]
     next_member[kept], next_member[absorbed] = next_member[absorbed], next_member[kept]
 
@@ -138,7 +157,7 @@ cdef inline node_t move_neighbors(
 ) noexcept nogil:
     cdef node_t i, label
     for i in range(source.n_neighbors):
-        label = joined[n_joined].community = ward.labels[source.neighbors[i].community]
+        label = joined[n_joined].community = ward.sums.labels[source.neighbors[i].community]
         n_joined += ward.communities[label].listed_at != ward.n_merges
         ward.communities[label].listed_at = ward.n_merges
         clear_label(&ward.sums, label)

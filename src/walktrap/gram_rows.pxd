@@ -33,7 +33,8 @@ cdef struct GramRow:
 
 
 cdef struct LabelSums:
-    const node_t* labels
+    node_t* labels
+    node_t* next_member   # a circular list for each community
     double* partial_sums  # for dense rows
     double* totals        # for sparse rows: an accumulator, with its `touched`
     node_t* touched
@@ -46,23 +47,18 @@ cdef inline void free_row(GramRow* row) noexcept nogil:
 
 
 cdef inline int add_rows(GramRow* row, GramRow* other, LabelSums* sums) except -1 nogil:
-    """Add `other` to `row`, use it up, and sum the result by label.
-
-    `sum_of_label` then holds for the labels that `clear_label` was given beforehand.
-    """
+    """Add `other` to `row`, and use it up. If both are sparse, that also sums them by label."""
     cdef node_t i
     if other.values and not row.values:
         row[0], other[0] = other[0], row[0]
     row.n_uncentered += other.n_uncentered
     if not row.values:
         add_sparse_rows(row, other, sums)
+    elif other.values:
+        add_values(row.values, other.values, row.length)
     else:
-        if other.values:
-            add_values(row.values, other.values, row.length)
-        else:
-            for i in range(other.length):
-                row.values[other.entries[i].node - row.first_node] += other.entries[i].value
-        sum_by_label(row, sums)
+        for i in range(other.length):
+            row.values[other.entries[i].node - row.first_node] += other.entries[i].value
     free_row(other)
     return 0
 
@@ -76,7 +72,7 @@ cdef inline void clear_label(LabelSums* sums, node_t label) noexcept nogil:
 cdef inline double sum_of_label(
     const GramRow* row, const LabelSums* sums, node_t label, node_t size
 ) noexcept nogil:
-    """The centered inner product of the row that was added last with a community."""
+    """The centered inner product of the row that was summed last with a community."""
     cdef double total = -(<double> row.n_uncentered) * size
     cdef int part
     if not row.values:
@@ -121,9 +117,20 @@ cdef inline vectorised add_values(float* values, const float* more, node_t lengt
 
 
 cdef inline void sum_by_label(const GramRow* row, LabelSums* sums) noexcept nogil:
+    """Sum a dense row by label, for the labels that were cleared."""
     cdef const node_t* labels = sums.labels + row.first_node
     cdef const float* values = row.values
     cdef double* partial_sums = sums.partial_sums
     cdef size_t i
     for i in range(<size_t> row.length):
         partial_sums[<size_t> labels[i] * PARTIAL_SUMS + i % PARTIAL_SUMS] += values[i]
+
+
+cdef inline void sum_members(const GramRow* row, LabelSums* sums, node_t label) noexcept nogil:
+    """Sum a dense row for one label that was cleared."""
+    cdef double total = row.values[label - row.first_node]
+    cdef node_t node = sums.next_member[label]
+    while node != label:
+        total += row.values[node - row.first_node]
+        node = sums.next_member[node]
+    sums.partial_sums[<int64_t> label * PARTIAL_SUMS] = total

@@ -1,4 +1,4 @@
-# Random walks from a panel of sixteen nodes of one component, at once.
+# Random walks from a panel of 32 nodes of one component, at once.
 #
 # With transition matrix P and stationary distribution pi, the walks of t steps from i and j have
 # the inner product sum_k P^t(i, k) P^t(j, k) / pi(k). Walks are reversible, so that is
@@ -16,7 +16,7 @@ from runtime cimport poll_interrupt
 from simd cimport vectorised
 
 cdef enum:
-    WALKS = 16  # in a panel, so that one node's entries fill a cache line
+    WALKS = 32  # in a panel, so that one node's entries fill a pair of cache lines
     REGISTERS = WALKS // FLOAT_WIDTH
     PUSH_COST = 3  # of an arc, as a multiple of pulling along it
     NODES_PER_SUM = 256  # whose mean is added up in single precision

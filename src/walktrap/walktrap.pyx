@@ -46,9 +46,9 @@ cdef class Agglomeration:
         self.chain, self.memory, self.merges = chain, [], np.empty((n_nodes, 2), np.int32)
         ward.communities = <Community*> scratch(self.memory, n_nodes, sizeof(Community))
         ward.rows = <GramRow*> scratch(self.memory, n_nodes, sizeof(GramRow))
-        ward.labels = <node_t*> scratch(self.memory, n_nodes, sizeof(node_t))
-        ward.next_member = <node_t*> scratch(self.memory, n_nodes, sizeof(node_t))
-        ward.sums.labels, ward.volumes = ward.labels, doubles_of(chain.volumes)
+        ward.sums.labels = <node_t*> scratch(self.memory, n_nodes, sizeof(node_t))
+        ward.sums.next_member = <node_t*> scratch(self.memory, n_nodes, sizeof(node_t))
+        ward.volumes = doubles_of(chain.volumes)
         ward.sums.partial_sums = <double*> scratch(
             self.memory, n_nodes, PARTIAL_SUMS * sizeof(double)
         )
@@ -57,7 +57,7 @@ cdef class Agglomeration:
         ward.queue, ward.mask = heap_new(self.memory, n_nodes), node_mask(n_nodes)
         self.n_nodes = n_nodes
         for node in range(n_nodes):
-            ward.labels[node] = ward.next_member[node] = node
+            ward.sums.labels[node] = ward.sums.next_member[node] = node
             ward.communities[node].size, ward.communities[node].timestamp = 1, -node
 
     def __dealloc__(self):
@@ -97,7 +97,7 @@ cdef class Agglomeration:
 
 @cython.final
 cdef class Walker:
-    """One thread's workspace for the walks of an `Agglomeration`. It takes 133 n bytes.
+    """One thread's workspace for the walks of an `Agglomeration`. It takes 261 n bytes.
 
     A panel is a row (first, last, start, stop). Its walks begin at `sources[first:last]`, which are
     at most `PANEL_WIDTH` nodes of the component from `start` up to `stop`.

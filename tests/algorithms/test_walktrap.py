@@ -42,9 +42,9 @@ def test_each_merge_is_a_best_one(graph, steps):
 
 
 SHAPES = {
-    "sparse rows": lambda: nx.ladder_graph(100),
-    "both kinds of row": lambda: nx.lollipop_graph(12, 200),
-    "two such components": lambda: nx.disjoint_union(*[nx.lollipop_graph(9, 120)] * 2),
+    "sparse rows": lambda: nx.ladder_graph(200),
+    "both kinds of row": lambda: nx.lollipop_graph(12, 300),
+    "two such components": lambda: nx.disjoint_union(*[nx.lollipop_graph(9, 200)] * 2),
     "a hub": lambda: star(100),
     "weights and loops": lambda: random_graph(0, 200, 3, "real", loops=True),
     "walks that all but agree": lambda: np.triu(1 + np.random.default_rng(0).random((40, 40)), 1),
@@ -53,8 +53,9 @@ SHAPES = {
 
 @pytest.mark.parametrize("shape", SHAPES)
 @pytest.mark.parametrize("steps", [2, 4])
-def test_each_way_to_store_the_walks(shape, steps):
-    check_merges(cdcore.Graph(SHAPES[shape]()), steps, every=20)
+def test_each_way_to_store_the_walks(monkeypatch, shape, steps):
+    monkeypatch.setattr(module, "MAX_CACHED_NODES", 200)
+    check_merges(cdcore.Graph(SHAPES[shape]()), steps, every=40)
 
 
 @pytest.mark.parametrize("name", ["football", "jazz", "polbooks", "cora"])

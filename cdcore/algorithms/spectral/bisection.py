@@ -14,7 +14,11 @@ from cdcore.algorithms.spectral.low_degree import refine_low_degree_rows
 from cdcore.algorithms.spectral.matrices import GraphMatrix, negated_modularity_within
 
 TOLERANCE = 1e-6  # for the residual, as a share of the eigenvalue
-MAX_ITERATIONS = 500  # of LOBPCG with one vector; from there, a block solver is quicker
+# LOBPCG with one vector gets as much time as a block solver would take: so many iterations, and on
+# a small graph so many more arcs and nodes visited.
+MAX_ITERATIONS = 300
+BLOCK_SOLVER_OVERHEAD = 2_000_000
+ITERATION_OVERHEAD = 500
 
 
 class Community(NamedTuple):
@@ -55,10 +59,10 @@ def bisect(graph: Csr, community: Community, runner: Runner) -> Bisection:
 
 def _lowest_eigenvector(matrix: GraphMatrix, runner: Runner) -> Reals:
     """Return the lowest eigenvector whose entries add up to 0."""
-    team = runner.team(matrix.graph.work)
-    value, vector = lowest_eigenpair(matrix, TOLERANCE, MAX_ITERATIONS, team) or _solve_by_blocks(
-        matrix, runner
-    )
+    work = matrix.graph.work
+    max_iterations = MAX_ITERATIONS + BLOCK_SOLVER_OVERHEAD // (work + ITERATION_OVERHEAD)
+    found = lowest_eigenpair(matrix, TOLERANCE, max_iterations, runner.team(work))
+    value, vector = found or _solve_by_blocks(matrix, runner)
     refined = vector[:, None].copy()
     refine_low_degree_rows(matrix, np.array([value]), refined, TOLERANCE)
     # Nodes of negligible degree may have been all that had one of the signs.
