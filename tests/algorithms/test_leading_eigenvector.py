@@ -69,9 +69,17 @@ def test_modularity_equals_igraphs(name, is_weighted):
 
 def test_it_converges_on_astro_ph_alike_on_any_number_of_threads():
     graph, _ = public("astro-ph")
-    one, three = (leading_eigenvector(graph, threads=threads) for threads in (1, 3))
+    one, three = (leading_eigenvector(graph, 20, threads=threads) for threads in (1, 3))
     assert one == three
-    assert one.modularity > 0.59
+    assert one.modularity > 0.55
+
+
+def test_noise_does_not_divide_the_nodes_at_which_the_vector_is_zero():
+    network = nx.disjoint_union_all(
+        [nx.random_regular_graph(3, 300, seed=0), nx.complete_graph(8), nx.complete_graph(8)]
+    )
+    network.add_edges_from([(0, 300), (0, 308)])
+    assert leading_eigenvector(network, 2).sizes.tolist() == [308, 8]
 
 
 @fewer(2)

@@ -9,11 +9,12 @@ from cdcore._core.csr import Csr
 from cdcore._kernels.cuts import cut_weights
 from cdcore._kernels.single_lobpcg import lowest_eigenpair
 from cdcore._utils.runner import Runner
-from cdcore._utils.types import Positions, Reals
+from cdcore._utils.types import Flags, Positions, Reals
 from cdcore.algorithms.spectral.low_degree import refine_low_degree_rows
 from cdcore.algorithms.spectral.matrices import GraphMatrix, negated_modularity_within
 
 TOLERANCE = 1e-6  # for the residual, as a share of the eigenvalue
+MIN_LOCALIZED_ENTRY = 1e-4  # in a unit eigenvector that is mostly 0; less may be noise
 # LOBPCG with one vector gets as much time as a block solver would take: so many iterations, and on
 # a small graph so many more arcs and nodes visited.
 MAX_ITERATIONS = 300
@@ -49,12 +50,25 @@ def bisect(graph: Csr, community: Community, runner: Runner) -> Bisection:
     """
     degrees = graph.degrees[community.nodes]
     matrix = negated_modularity_within(community.graph, degrees, graph.volume)
-    is_positive = _lowest_eigenvector(matrix, runner) > 0
+    is_positive = _positive_entries(_lowest_eigenvector(matrix, runner))
     sides = (is_positive != is_positive[0]).astype(np.int32)
     first_volume, second_volume = np.bincount(sides, degrees, 2)
     expected_cut = first_volume / graph.volume * second_volume
     cut = cut_weights(community.graph, sides, 2)[0]
     return Bisection(community, sides, float(2 * (expected_cut - cut) / graph.volume))
+
+
+def _positive_entries(vector: Reals) -> Flags:
+    """Flag one side of a unit eigenvector.
+
+    Two equal branches of a graph give an eigenvector that is 0 everywhere else. There the solver
+    leaves noise, whose signs must not divide the rest of the community.
+    """
+    magnitudes = np.abs(vector)
+    if 2 * np.count_nonzero(magnitudes < TOLERANCE) <= len(vector):
+        return vector > 0
+    is_positive: Flags = vector * np.sign(vector[magnitudes.argmax()]) > MIN_LOCALIZED_ENTRY
+    return is_positive
 
 
 def _lowest_eigenvector(matrix: GraphMatrix, runner: Runner) -> Reals:
