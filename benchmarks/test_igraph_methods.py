@@ -20,7 +20,10 @@ def rows(names, target, is_slow=False):
 def race_with(race, method, name, peer, target):
     graph, (theirs, weights) = load(name)[0], as_igraph(name)
     calls = lambda: method(graph), "igraph", lambda: peer(theirs, weights=weights).membership
-    quality = lambda labels: f"Q {cdcore.modularity(graph, labels):.4f}"
+
+    def quality(labels):
+        return f"Q {cdcore.modularity(graph, labels):.4f}"
+
     race(method.__name__, name, *calls, target=target, quality=quality)
 
 
@@ -33,7 +36,9 @@ def race_with(race, method, name, peer, target):
     ],
 )
 def test_walktrap(race, name, target):
-    peer = lambda graph, weights: graph.community_walktrap(weights).as_clustering()
+    def peer(graph, weights):
+        return graph.community_walktrap(weights).as_clustering()
+
     race_with(race, cdcore.walktrap, name, peer, target)
 
 
