@@ -5,6 +5,7 @@ import random
 import subprocess
 import sys
 from fractions import Fraction
+from functools import partial
 from itertools import islice
 
 import networkx as nx
@@ -17,11 +18,13 @@ import cdcore
 from cdcore.integrations.networkx import FUNCTIONS, backend
 from cdcore.integrations.networkx.host import VERSION
 from tests.graphs import BRIDGED, HALVES, cycle, graphs
+from tests.integrations.graphs import groups_by_direction
 
 community = nx.community
 OURS = {"backend": "cdcore"}
 METRIC = "cpm" if VERSION >= (3, 7) else "modularity"
 DECLINED = NotImplementedError if VERSION >= (3, 4) else RuntimeError
+DIRECTIONS = [1], [-1], [1, -1]
 
 
 def lookup(name):
@@ -46,15 +49,22 @@ def prioritize_cdcore(monkeypatch):
 
 
 @st.composite
-def networks(draw, weights=(None, "integer", "real"), multi=False, max_nodes=25):
-    """Graphs with mixed names, whose nodes and edges are in no order."""
+def networks(draw, weights=(None, "integer", "real"), multi=False, directed=False, max_nodes=25):
+    """Graphs with mixed names, whose nodes and edges are in no order.
+
+    With ``multi`` some are multigraphs, and with ``directed`` some have arcs, one way or both.
+    """
     graph = draw(graphs(weights, max_nodes))
     shuffler = random.Random(draw(st.integers(0, 9)))
     names = [draw(st.sampled_from([int, str, lambda i: (i, 0)]))(i) for i in range(graph.n_nodes)]
     network = nx.MultiGraph() if multi and draw(st.booleans()) else nx.Graph()
+    if directed and draw(st.booleans()):
+        network = network.to_directed()
     network.add_nodes_from(shuffler.sample(names, len(names)))
     scale = draw(st.sampled_from([1, 0.1]))
     edges = list(zip(graph.edges().tolist(), graph.edge_weights().tolist(), strict=True))
+    if network.is_directed():
+        edges = [(pair[::step], w) for pair, w in edges for step in shuffler.choice(DIRECTIONS)]
     for (u, v), weight in shuffler.sample(edges, len(edges)) + edges[: 5 * multi]:
         attributes = (
             {"weight": weight * scale * shuffler.choice([1, 2])} if graph.is_weighted else {}
@@ -140,7 +150,12 @@ def test_sampled_betweenness_has_the_installed_versions_scale():
     assert found == pytest.approx(nx.edge_betweenness_centrality(nx.path_graph(4), k=2, seed=0))
 
 
-@given(networks(multi=True), st.sampled_from([None, "weight"]), st.booleans(), st.integers(0, 3))
+@given(
+    networks(multi=True, directed=True),
+    st.sampled_from([None, "weight"]),
+    st.booleans(),
+    st.integers(0, 3),
+)
 def test_betweenness_equals_networkxs(network, weight, normalized, k):
     arguments = network, min(k, len(network)) or None, normalized, weight, 7
     found = nx.edge_betweenness_centrality(*arguments, **OURS)
@@ -163,9 +178,9 @@ def first_of_the_highest(network, weight=None):
     return next(edge for edge in scores if scores[edge] >= max(scores.values()) * (1 - 1e-9))
 
 
-@given(networks(max_nodes=14), st.booleans())
-def test_girvan_newman_equals_networkxs_without_its_rounding(network, directed):
-    network = nx.DiGraph(network) if directed and network.edges else network
+@given(networks(directed=True, max_nodes=14))
+def test_girvan_newman_equals_networkxs_without_its_rounding(network):
+    network = network if network.edges else nx.Graph(network)
     expected = list(community.girvan_newman(network, first_of_the_highest))
     assert list(community.girvan_newman(network, **OURS)) == expected
 
@@ -195,7 +210,7 @@ def test_greedy_equals_networkxs(network, resolution, data):
     assert type(found[0]) is type(expected[0])
 
 
-@given(networks(multi=True), st.sampled_from([None, "weight", "absent"]))
+@given(networks(multi=True, directed=True), st.sampled_from([None, "weight", "absent"]))
 def test_modularity_equals_networkxs(network, weight):
     if network.edges:
         groups = [list(islice(network, first, None, 3)) for first in range(min(3, len(network)))]
@@ -204,8 +219,9 @@ def test_modularity_equals_networkxs(network, weight):
         assert found == pytest.approx(community.modularity(network, groups, weight, 2))
 
 
-@given(networks(multi=True), st.sampled_from([None, "weight"]), st.booleans())
+@given(networks(multi=True, directed=True), st.sampled_from([None, "weight"]), st.booleans())
 def test_each_node_holds_a_most_frequent_label(network, weight, fast):
+    fast = fast or network.is_directed()
     method = (
         community.fast_label_propagation_communities if fast else community.asyn_lpa_communities
     )
@@ -215,6 +231,8 @@ def test_each_node_holds_a_most_frequent_label(network, weight, fast):
     for own in groups:
         for node in own:
             edges = list(voters.edges(node, data=weight or "absent", default=1))
+            if network.is_directed():
+                edges += voters.reverse(copy=False).edges(node, data=weight or "absent", default=1)
             votes = [sum(w for _, other, w in edges if other in group) for group in groups]
             assert votes[groups.index(own)] >= max(votes) - 1e-9
 
@@ -240,9 +258,37 @@ def test_leidens_default_metric_is_that_of_the_installed_networkx():
     )
 
 
-def test_louvain_stops_at_its_threshold():
-    levels = community.louvain_partitions(nx.grid_2d_graph(30, 30), "weight", 1, 1.0, 0, **OURS)
-    assert len(list(levels)) == 1
+def leiden_on_arcs():
+    if VERSION < (3, 7):
+        pytest.skip("NetworkX refuses a directed graph in Leiden before 3.7")
+    return community.leiden_communities
+
+
+@pytest.mark.parametrize("name", ["louvain", "leiden"])
+def test_groups_that_only_direction_separates(name):
+    network, halves = nx.DiGraph(groups_by_direction()), [set(range(15)), set(range(15, 30))]
+    method = community.louvain_communities
+    if name == "leiden":
+        method = partial(leiden_on_arcs(), metric="modularity")
+    assert method(network, seed=0, **OURS) == halves
+    assert len(method(nx.Graph(network), seed=0, **OURS)) == 1
+
+
+@pytest.mark.parametrize(("resolution", "count"), [(0.45, 1), (0.55, 2)])
+def test_cpm_charges_each_ordered_pair_as_networkx_does(resolution, count):
+    run = partial(leiden_on_arcs(), nx.DiGraph([(0, 1)]), resolution=resolution, seed=0)
+    assert len(run(**OURS)) == len(run()) == count
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_louvains_threshold_is_in_networkxs_modularity(directed):
+    grid = nx.grid_2d_graph(12, 12)
+    network = nx.DiGraph(list(grid.edges)) if directed else grid
+    run = partial(community.louvain_partitions, network, seed=0, **OURS)
+    first = next(run())
+    alone = [{node} for node in network]
+    gain = community.modularity(network, first) - community.modularity(network, alone)
+    assert len(list(run(threshold=gain + 1e-9))) == 1 < len(list(run(threshold=gain - 1e-9)))
 
 
 @pytest.mark.parametrize(
@@ -268,7 +314,8 @@ def weighted(value):
 @pytest.mark.parametrize(
     "run",
     [
-        lambda **k: community.louvain_communities(nx.DiGraph(BRIDGED), seed=0, **k),
+        lambda **k: community.greedy_modularity_communities(nx.DiGraph(BRIDGED), **k),
+        lambda **k: list(community.asyn_lpa_communities(nx.DiGraph(BRIDGED), seed=0, **k)),
         lambda **k: community.louvain_communities(weighted(-1), seed=0, **k),
         lambda **k: community.modularity(weighted(1), [range(5)], resolution=-1, **k),
         lambda **k: nx.edge_betweenness_centrality(weighted(0), weight="weight", **k),
@@ -305,9 +352,12 @@ def outcome(function, *arguments, **options):
 
 
 @pytest.mark.parametrize("n_nodes", [0, 1, 6])
+@pytest.mark.parametrize("kind", [nx.Graph, nx.DiGraph])
 @pytest.mark.parametrize("name", FUNCTIONS)
-def test_graphs_without_edges_give_what_networkx_gives(name, n_nodes):
+def test_graphs_without_edges_give_what_networkx_gives(name, kind, n_nodes):
     if name.startswith("leiden") and VERSION < (3, 7):
         pytest.skip("NetworkX has no Leiden of its own before 3.7")
-    network = nx.empty_graph(n_nodes)
-    assert outcome(call, name, network, **OURS) == outcome(call, name, network)
+    network = nx.empty_graph(n_nodes, kind)
+    is_declined = network.is_directed() and name in backend.UNDIRECTED_ONLY
+    expected = DECLINED if is_declined else outcome(call, name, network)
+    assert outcome(call, name, network, **OURS) == expected

@@ -16,7 +16,13 @@ import networkx as nx
 from cdcore.integrations.networkx import FUNCTIONS
 from cdcore.integrations.networkx.host import VERSION
 
-IGNORE_DIRECTION = {"fast_label_propagation_communities", "girvan_newman"}
+# On a directed graph, NetworkX lets only successors vote, raises an error, and merges by directed
+# modularity. Our methods would symmetrize it.
+UNDIRECTED_ONLY = {
+    "asyn_lpa_communities",
+    "edge_betweenness_partition",
+    "greedy_modularity_communities",
+}
 REMOVE_EDGES = {"edge_betweenness_partition", "girvan_newman"}
 
 
@@ -71,8 +77,8 @@ def can_run(name: str, args: tuple[Any, ...], kwargs: dict[str, Any]) -> bool | 
 def _reason_to_decline(name: str, arguments: dict[str, Any]) -> str | None:
     if unknown := arguments.keys() - _load_function(name).supported:
         return f"cdcore does not know the arguments {sorted(unknown)}"
-    if arguments["G"].is_directed() and name not in IGNORE_DIRECTION:
-        return "the direction of edges matters"
+    if arguments["G"].is_directed() and name in UNDIRECTED_ONLY:
+        return "cdcore runs this method only on undirected graphs"
     if arguments["G"].is_multigraph() and name in REMOVE_EDGES:
         return "parallel edges are removed one at a time"
     if callable(arguments.get("weight")) or arguments.get("most_valuable_edge") is not None:

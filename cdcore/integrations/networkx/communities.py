@@ -12,7 +12,6 @@ import networkx as nx
 import numpy as np
 
 import cdcore
-from cdcore._core.objectives import modularity_of
 from cdcore._kernels.merge_tree import labels_after, modularity_gains
 from cdcore._utils.types import Positions
 from cdcore.graph import Graph, csr_of
@@ -55,7 +54,7 @@ def _louvain_levels(
     found = cdcore.louvain(graph, resolution=resolution, seed=draw_seed(seed))
     levels = [level.labels for level in found.levels]
     starts = [csr_of(graph).singletons(), *levels[:-1]]
-    scores = (modularity_of(csr_of(graph), labels, resolution) for labels in starts)
+    scores = (cdcore.modularity(graph, labels, resolution=resolution) for labels in starts)
     for count, (before, after) in enumerate(pairwise(scores), 1):
         if after - before <= threshold:
             return levels[:count]
@@ -162,7 +161,7 @@ def fast_label_propagation_communities(
 
 
 def _propagate(G: Any, weight: Any, seed: Any, *, count_repeats: bool) -> Iterator[set[Any]]:
-    edges = read_edges(G, weight)
+    edges = read_edges(G, weight)._replace(is_directed=False)  # an arc votes at both of its ends
     graph_data = edges.to_graph_data("sum" if count_repeats else "auto")
     if graph_data.loops is not None and not G.is_directed():
         # NetworkX counts a self-loop once among a node's neighbors, and cdcore twice.
@@ -183,4 +182,4 @@ def modularity(
     labels = np.array([label_of.get(node, -1) for node in edges.nodes], np.int32)
     if not len(edges.source) or sum(sizes) != len(labels) or labels.min() < 0:
         return call_networkx(nx.community.modularity, G, groups, weight, resolution)
-    return modularity_of(csr_of(Graph(edges.to_graph_data())), labels, float(resolution))
+    return cdcore.modularity(Graph(edges.to_graph_data()), labels, resolution=float(resolution))

@@ -22,11 +22,13 @@ class Edges(NamedTuple):
     source: Positions
     target: Positions
     weights: Reals | None
+    is_directed: bool
 
     def to_graph_data(self, repeats: Repeats = "sum") -> GraphData:
-        """Return the undirected graph on the node positions, with parallel edges merged."""
+        """Return the graph on the node positions, with parallel edges merged."""
+        nodes, source, target, weights, is_directed = self
         return build_graph_data(
-            len(self.nodes), self.source, self.target, self.weights, repeats, None
+            len(nodes), source, target, weights, repeats, None, directed=is_directed
         )
 
     def communities(self, labels: Positions) -> list[set[Any]]:
@@ -38,7 +40,7 @@ def read_edges(graph: Any, weight: object, *, allow_zeros: bool = False) -> Edge
     """Read a graph whose weights are positive, or with ``allow_zeros`` not all 0."""
     _, source, target, values = networkx_edges(graph, weight)
     weights = None if values is None else _as_weights(values, len(graph), allow_zeros)
-    return Edges(list(graph), source, target, weights)
+    return Edges(list(graph), source, target, weights, graph.is_directed())
 
 
 def _as_weights(values: list[Any], n_nodes: int, allow_zeros: bool) -> Reals:

@@ -67,7 +67,10 @@ def edge_betweenness_centrality(
     simple = _SimpleGraph(edges)
     with Runner() as runner:
         betweenness = betweenness_from_sources(simple.graph, is_source, simple.lengths, runner)
-    betweenness *= 1 / (n_nodes * (n_nodes - 1)) if normalized else 1 / 2
+    if normalized:
+        betweenness *= 1 / (n_nodes * (n_nodes - 1))
+    elif not edges.is_directed:  # each pair was counted from both of its ends
+        betweenness *= 1 / 2
     if k is not None and VERSION >= (3, 6):  # earlier versions do not extrapolate from the sample
         betweenness *= n_nodes / k
     # Parallel edges that are equally short share their pair's betweenness.
@@ -76,7 +79,10 @@ def edge_betweenness_centrality(
 
 
 def girvan_newman(G: Any, most_valuable_edge: None = None) -> Any:
-    """Yield the components after each split of `cdcore.girvan_newman`, which ignores weights."""
+    """Yield the components after each split of `cdcore.girvan_newman`.
+
+    NetworkX's function ignores weights and direction.
+    """
     edges = read_edges(G.to_undirected() if G.is_directed() else G, None)
     if not len(edges.source):
         return call_networkx(nx.community.girvan_newman, G)
