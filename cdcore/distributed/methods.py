@@ -118,7 +118,8 @@ def louvain(
     edges: Edges | ClusterGraph,
     client: Client | None = None,
     *,
-    resolution: float = 1.0,
+    directed: bool | None = None,
+    resolution: float | None = None,
     objective: ObjectiveName = "modularity",
     max_size: int | None = None,
     seed: Seed = 0,
@@ -133,8 +134,12 @@ def louvain(
     client : dask.distributed.Client, optional
         By default, a cluster is started on this machine for this call. A graph from `read` has its
         client already.
-    resolution : float, default 1.0
-        Higher values give smaller communities.
+    directed : bool, optional
+        With True, each row is an arc from its source to its target. A graph from `read` has its
+        direction already.
+    resolution : float, optional
+        Higher values give smaller communities. The default is 1 for modularity, and for CPM the
+        mean weight for each pair of nodes that have edges.
     objective : {"modularity", "cpm"}, default "modularity"
         What to maximize.
     max_size : int, optional
@@ -159,14 +164,15 @@ def louvain(
     >>> cdcore.distributed.louvain("edges/*.parquet", client)  # doctest: +SKIP
     """
     options = {"resolution": resolution, "objective": objective, "max_size": max_size}
-    return _run(cdcore.louvain, edges, client, progress, seed=check_seed(seed), **options)
+    return _run(cdcore.louvain, edges, client, progress, directed, seed=check_seed(seed), **options)
 
 
 def leiden(
     edges: Edges | ClusterGraph,
     client: Client | None = None,
     *,
-    resolution: float = 1.0,
+    directed: bool | None = None,
+    resolution: float | None = None,
     objective: ObjectiveName = "modularity",
     max_size: int | None = None,
     iterations: int = 1,
@@ -182,8 +188,12 @@ def leiden(
     client : dask.distributed.Client, optional
         By default, a cluster is started on this machine for this call. A graph from `read` has its
         client already.
-    resolution : float, default 1.0
-        Higher values give smaller communities.
+    directed : bool, optional
+        With True, each row is an arc from its source to its target. A graph from `read` has its
+        direction already.
+    resolution : float, optional
+        Higher values give smaller communities. The default is 1 for modularity, and for CPM the
+        mean weight for each pair of nodes that have edges.
     objective : {"modularity", "cpm"}, default "modularity"
         What to maximize.
     max_size : int, optional
@@ -215,6 +225,7 @@ def leiden(
         edges,
         client,
         progress,
+        directed,
         seed=check_seed(seed),
         iterations=iterations,
         **options,
@@ -226,13 +237,17 @@ def _run(
     edges: Edges | ClusterGraph,
     client: Client | None,
     progress: ProgressOption,
+    directed: bool | None = None,
     **options: Any,
 ) -> Partition:
     method([], **options)  # so that a bad option is refused before any edge is read
     call = partial(method, progress=progress, **options)
     if not isinstance(edges, ClusterGraph):
-        with read(edges, client, progress=progress) as graph:
+        with read(edges, client, directed=directed, progress=progress) as graph:
             return call(graph)
     if client is not None and client is not edges.client:
         raise ValueError("the graph was read by another client; leave client= out")
+    if directed not in (None, edges.is_directed):
+        kind = "directed" if edges.is_directed else "undirected"
+        raise ValueError(f"the graph was read as {kind}; pass directed={directed!r} to read")
     return call(edges)

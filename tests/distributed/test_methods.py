@@ -33,6 +33,7 @@ def frame(edges, n_parts=2):
         *((name, {}) for name in DISTRIBUTED),
         ("leiden", {"iterations": 2, "resolution": 2, "seed": 5}),
         ("leiden", {"objective": "cpm", "resolution": 0.4}),
+        ("leiden", {"objective": "cpm"}),
         ("louvain", {"max_size": 4}),
         ("dlpa", {"max_sweeps": 1}),
         ("dlpa", {"merge_threshold": 0}),
@@ -48,6 +49,28 @@ def test_shards_give_the_labels_of_one_machine(sub_rounds, instant, name, option
     assert [x.modularity for x in found.levels] == pytest.approx(
         [x.modularity for x in expected.levels]
     )
+
+
+@pytest.mark.parametrize("name", ["leiden", "louvain"])
+@pytest.mark.parametrize("options", [{}, {"objective": "cpm"}, {"resolution": 2, "max_size": 6}])
+@fewer(8)
+@given(graph=graphs())
+def test_arcs_give_the_labels_of_one_machine(sub_rounds, instant, name, options, graph):
+    forward = table_of(graph)
+    backward = forward.rename(columns={"source": "target", "target": "source"})
+    table = pd.concat([forward[::2], backward[1::2], backward[::6]], ignore_index=True)
+    expected = getattr(cdcore, name)(cdcore.Graph(table, directed=True), **options)
+    found = getattr(distributed, name)(frame(table, 3), instant(), directed=True, **options)
+    assert (found.levels, found.resolution) == (expected.levels, expected.resolution)
+    assert found.quality == pytest.approx(expected.quality)
+
+
+@pytest.mark.parametrize("directed", [True, False])
+def test_a_graph_keeps_the_direction_that_it_was_read_with(instant, directed):
+    with distributed.read(frame(BRIDGED), instant(), directed=directed) as graph:
+        assert distributed.leiden(graph, directed=directed) == distributed.leiden(graph)
+        with pytest.raises(ValueError, match=f"pass directed={not directed} to read"):
+            distributed.leiden(graph, directed=not directed)
 
 
 @pytest.mark.parametrize("name", DISTRIBUTED)
