@@ -12,7 +12,7 @@ from cdcore._inputs.labels import LabelsLike
 from cdcore._utils.types import Integers, Positions
 from cdcore.algorithms.multilevel.methods import leiden
 from cdcore.algorithms.multilevel.options import MAX_RESOLUTION, ObjectiveName
-from cdcore.graph import Graph, csr_of, to_internal_scale
+from cdcore.graph import Graph, csr_of, kinds_of, to_internal_scale
 
 
 class Split(NamedTuple):
@@ -27,14 +27,21 @@ def split_until_small(
     size: int,
     *,
     initial: LabelsLike | None,
-    resolution: float,
+    resolution: float | None,
     objective: ObjectiveName,
     iterations: int,
     seed: int,
 ) -> list[Split]:
-    """Run Leiden, and again inside each community of ``size`` or more nodes that it can split."""
+    """Run Leiden, and again inside each community of ``size`` or more nodes that it can split.
+
+    The subgraphs would lose any direction, signs or sides, so the graph must have none. A default
+    resolution is that of the whole graph, at every level.
+    """
+    assert not kinds_of(graph)
     optimize = partial(leiden, objective=objective, iterations=iterations, seed=seed)
-    labels = optimize(graph, resolution=resolution, initial=initial).labels
+    top = optimize(graph, resolution=resolution, initial=initial)
+    labels, resolution = top.labels, top.resolution
+    assert resolution is not None
     csr, nodes = csr_of(graph), np.arange(graph.n_nodes)
     is_new = np.ones(graph.n_nodes, bool)
     levels: list[Split] = []

@@ -55,7 +55,7 @@ class HierarchicalCluster(NamedTuple):
 def hierarchical_leiden(
     edges: Iterable[tuple[Any, Any, float]],
     starting_communities: Mapping[Any, Hashable] | None = None,
-    resolution: float = 1.0,
+    resolution: float | None = 1.0,
     randomness: float = 0.001,
     iterations: int = 1,
     use_modularity: bool = True,
@@ -69,10 +69,12 @@ def hierarchical_leiden(
     ----------
     edges : iterable of (node, node, float)
         Each edge as ``(source, target, weight)``. Repeated edges are merged as in `cdcore.Graph`.
+        Direction is ignored, and no weight may be negative.
     starting_communities : mapping, optional
         A community for each node, to start level 0 from. Nodes that it lacks start alone.
-    resolution : float, default 1.0
-        Higher values give smaller clusters.
+    resolution : float or None, default 1.0
+        Higher values give smaller clusters. None takes the default of `cdcore.leiden`, which for
+        the constant Potts model depends on the graph.
     randomness : float, default 0.001
         Ignored, since cdcore's refinement is greedy.
     iterations : int, default 1

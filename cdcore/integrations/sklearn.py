@@ -16,7 +16,7 @@ from cdcore._utils.options import Seed, check_integer
 from cdcore._utils.pickling import FORMAT_VERSION, check_version
 from cdcore._utils.runner import available_threads
 from cdcore.algorithms import SPECTRAL
-from cdcore.algorithms.multilevel.methods import ObjectiveName
+from cdcore.algorithms.multilevel.options import ObjectiveName
 from cdcore.algorithms.spectral.solver import SolverName
 from cdcore.integrations._affinity import average_with_transpose
 
@@ -89,6 +89,7 @@ class _GraphClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
 
     def _affinities(self, X: Any, threads: int | None) -> Any:
         if self.affinity == "precomputed":
+            _check_affinities(X)
             return X
         if self.affinity == "rbf":
             return rbf_kernel(X, gamma=self.gamma)
@@ -128,13 +129,28 @@ class _GraphClustering(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         super().__setstate__(state)
 
 
+def _check_affinities(matrix: Any) -> None:
+    """Refuse the matrix of a bipartite or signed graph. `Graph` would name options that we lack."""
+    if matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(
+            f"precomputed affinities must be square, not of shape {matrix.shape}; for two kinds of "
+            "node, use cdcore.leiden(cdcore.Graph(X, bipartite=True))"
+        )
+    if (lowest := matrix.min()) < 0:
+        raise ValueError(
+            f"precomputed affinities cannot be negative, but X has the weight {lowest}; if that "
+            "pushes samples apart, use cdcore.leiden(cdcore.Graph(X, signed=True))"
+        )
+
+
 class Leiden(_GraphClustering):
     """Clustering by the Leiden algorithm.
 
     Parameters
     ----------
-    resolution : float, default 1.0
-        Higher values give more clusters.
+    resolution : float, optional
+        Higher values give more clusters. The default is 1 for modularity, and for CPM the mean
+        weight for each pair of samples that have edges.
     objective : {"modularity", "cpm"}, default "modularity"
         The quality function.
     max_size : int, optional
@@ -186,7 +202,7 @@ class Leiden(_GraphClustering):
 
     def __init__(
         self,
-        resolution: float = 1.0,
+        resolution: float | None = None,
         *,
         objective: ObjectiveName = "modularity",
         max_size: int | None = None,
@@ -222,8 +238,9 @@ class Louvain(_GraphClustering):
 
     Parameters
     ----------
-    resolution : float, default 1.0
-        Higher values give more clusters.
+    resolution : float, optional
+        Higher values give more clusters. The default is 1 for modularity, and for CPM the mean
+        weight for each pair of samples that have edges.
     objective : {"modularity", "cpm"}, default "modularity"
         The quality function.
     max_size : int, optional
@@ -271,7 +288,7 @@ class Louvain(_GraphClustering):
 
     def __init__(
         self,
-        resolution: float = 1.0,
+        resolution: float | None = None,
         *,
         objective: ObjectiveName = "modularity",
         max_size: int | None = None,

@@ -1,5 +1,6 @@
 import pickle
 from collections import Counter, defaultdict
+from functools import partial
 from inspect import signature
 
 import numpy as np
@@ -98,6 +99,21 @@ def test_an_edge_is_always_source_target_weight(edges):
 def test_an_edge_of_another_length_is_refused(edge):
     with pytest.raises(ValueError, match=r"must be \(source, target, weight\), not \('b'"):
         hierarchical_leiden([("a", "b", 1.0), edge])
+
+
+def test_no_resolution_is_the_default_of_leiden():
+    edges = edges_of(public("football")[0])
+    run = partial(hierarchical_leiden, edges, use_modularity=False, max_cluster_size=5, seed=0)
+    density = cdcore.leiden(edges, objective="cpm").resolution
+    assert run(resolution=None) == run(resolution=density) != run()
+
+
+def test_direction_is_ignored_and_signs_are_refused():
+    edges = edges_of(public("karate")[0])
+    turned = [(v, u, w) if i % 2 else (u, v, w) for i, (u, v, w) in enumerate(edges)]
+    assert hierarchical_leiden(turned, seed=0) == hierarchical_leiden(edges, seed=0)
+    with pytest.raises(ValueError, match="weight -1"):
+        hierarchical_leiden([*edges, ("a", "b", -1.0)])
 
 
 def test_rows_pickle():

@@ -2,6 +2,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn import clone, cluster
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics import pairwise_distances
@@ -27,6 +28,8 @@ def test_a_precomputed_matrix_gives_what_the_functions_give(dense):
     matrix = graph.to_scipy().toarray() if dense else graph.to_scipy()
     for model, expected in [
         (Leiden(2, random_state=5), cdcore.leiden(graph, resolution=2, seed=5)),
+        (Leiden(objective="cpm"), cdcore.leiden(graph, objective="cpm")),
+        (Louvain(objective="cpm"), cdcore.louvain(graph, objective="cpm")),
         (Louvain(max_size=4), cdcore.louvain(graph, max_size=4)),
         (DLPA(max_sweeps=1), cdcore.dlpa(graph, max_sweeps=1)),
     ]:
@@ -114,6 +117,15 @@ def test_an_asymmetric_matrix_is_averaged_as_in_scikit_learn(model, mode, dtype)
 def test_averaging_hides_no_negative_weight():
     with pytest.raises(ValueError, match="weight -1"):
         Leiden(affinity="precomputed").fit([[0, 3], [-1, 0]])
+
+
+@pytest.mark.parametrize("container", [np.array, csr_array])
+@pytest.mark.parametrize(
+    ("matrix", "option"), [([[0, -1], [-1, 0]], "signed"), ([[1, 0, 1], [0, 1, 1]], "bipartite")]
+)
+def test_another_kind_of_graph_is_referred_to_the_function(matrix, option, container):
+    with pytest.raises(ValueError, match=rf"cdcore.Graph\(X, {option}=True\)"):
+        Leiden(affinity="precomputed").fit(container(matrix))
 
 
 @pytest.fixture(scope="module")
