@@ -21,6 +21,11 @@ import numpy as np
 # all at once costs up to 0.02 of ARI on sparse LFR graphs.
 BATCH_SHARE = 0.7
 
+cdef enum:
+    # A community may follow a neighbour that has joined another, but only for so many hops. Along a
+    # path of equal gains, one community would otherwise grow until it gains nothing.
+    MAX_HOPS = 255
+
 
 cdef struct Community:
     double degree      # on the `Scale`
@@ -58,7 +63,7 @@ def merge_batch(graph, double threshold, team):
         parallel_for(&threads, find_best_arcs, &batch, count_ranges(&csr))
     descending = np.sort(keys[keys > 0])[::-1]
     chosen = descending[:math.ceil(BATCH_SHARE * len(descending))]
-    join_in_order(&batch, chosen, labels, np.zeros(csr.n_nodes, np.uint8))
+    join_in_order(&batch, chosen, labels)
     return labels
 
 
@@ -95,24 +100,27 @@ cdef void find_best_arcs(void* context, Py_ssize_t task, int thread) noexcept no
         batch.keys[node] = (best | batch.mask) - node if best else 0
 
 
-cdef void join_in_order(
-    Batch* batch, const uint64_t[:] keys, node_t[::1] labels, uint8_t[::1] has_grown
-) noexcept:
+cdef join_in_order(Batch* batch, const uint64_t[:] keys, node_t[::1] labels):
     """A community that has absorbed another stays, so no chain of labels is longer than one.
 
     Only the best arc's weight is known, so a gain is a lower bound.
     """
     cdef Py_ssize_t i
-    cdef node_t node, target
+    cdef node_t node, neighbor, target
     cdef arc_t arc
     cdef double gain
+    cdef uint8_t[::1] has_grown = np.zeros(labels.shape[0], np.uint8)
+    cdef uint8_t[::1] hops = np.zeros(labels.shape[0], np.uint8)
     with nogil:
         for i in range(keys.shape[0]):
             node = node_of_key(keys[i], batch.mask)
             arc = batch.best_arcs[node]
-            target = labels[batch.csr.neighbors[arc]]
+            neighbor = batch.csr.neighbors[arc]
+            if has_grown[node] or hops[neighbor] == MAX_HOPS:
+                continue
+            target = labels[neighbor]
             gain = gain_of(batch, arc, node, target)
-            if not has_grown[node] and is_eligible(batch, gain, node, target):
-                labels[node], has_grown[target] = target, True
+            if is_eligible(batch, gain, node, target):
+                labels[node], hops[node], has_grown[target] = target, hops[neighbor] + 1, True
                 batch.communities[target].degree += batch.communities[node].degree
                 batch.communities[target].modularity += batch.communities[node].modularity + gain

@@ -77,6 +77,11 @@ def test_the_short_cuts_of_a_large_graph_lose_no_accuracy(monkeypatch, mu, degre
     assert found >= cdcore.ari(truth, cdcore.dlpa(graph)) - 0.01
 
 
+def test_equal_gains_along_a_path_do_not_make_a_few_huge_communities():
+    path = cdcore.Graph.from_edges(np.arange(1_000_000), np.arange(1, 1_000_001))
+    assert cdcore.dlpa(path).n_communities > 1000
+
+
 def test_only_a_threshold_of_0_meets_the_resolution_limit():
     ring = nx.ring_of_cliques(2000, 4)
     assert cdcore.dlpa(ring).n_communities == 2000
