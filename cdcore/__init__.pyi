@@ -9,6 +9,7 @@ from .algorithms.embedding import Embedding as Embedding
 from .algorithms.embedding import spectral_embedding as spectral_embedding
 from .algorithms.girvan_newman import girvan_newman as girvan_newman
 from .algorithms.greedy import greedy_modularity as greedy_modularity
+from .algorithms.leading_eigenvector import leading_eigenvector as leading_eigenvector
 from .algorithms.linkage import average_linkage as average_linkage
 from .algorithms.multilevel.methods import leiden as leiden
 from .algorithms.multilevel.methods import louvain as louvain
@@ -23,6 +24,7 @@ from .algorithms.similarity import structural_similarity as structural_similarit
 from .algorithms.spectral_clustering import normalized_cut as normalized_cut
 from .algorithms.spectral_clustering import ratio_cut as ratio_cut
 from .algorithms.spectral_clustering import spectral_modularity as spectral_modularity
+from .algorithms.walktrap import walktrap as walktrap
 from .analysis.communities import community_graph as community_graph
 from .analysis.communities import describe as describe
 from .analysis.communities import memberships as memberships

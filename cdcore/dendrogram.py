@@ -48,7 +48,8 @@ class Dendrogram:
 
     See Also
     --------
-    greedy_modularity, girvan_newman, average_linkage : Their results have a ``dendrogram``.
+    greedy_modularity, average_linkage, walktrap : Their results have a ``dendrogram``.
+    girvan_newman, leading_eigenvector : So do theirs, as far as they divided the graph.
 
     Examples
     --------
@@ -114,7 +115,7 @@ class Dendrogram:
         Raises
         ------
         ValueError
-            If `girvan_newman` was stopped before it reached ``k`` communities.
+            If a divisive method stopped before it reached ``k`` communities.
 
         See Also
         --------
@@ -141,7 +142,7 @@ class Dendrogram:
         """Return the merges as a SciPy linkage matrix.
 
         A height is the distance from `average_linkage`, and otherwise the step's number. The
-        communities at which `girvan_newman` stopped are assembled at height 0.
+        communities at which a divisive method stopped are assembled at height 0.
 
         Returns
         -------
@@ -183,8 +184,7 @@ class Dendrogram:
         n_unordered = np.count_nonzero(included[self._merges[: self._n_unordered, 0]])
         if n_merges < n_unordered:
             raise ValueError(
-                f"the method stopped before it reached {k} communities; "
-                f"run it with k={k}, or without k for the whole dendrogram"
+                f"the method stopped before it reached {k} communities; run it with k={k}"
             )
         return labels_after(merges[:n_merges], len(included))
 

@@ -321,7 +321,7 @@ def benchmark(
         Names of cdcore's methods, and functions of your own. A function is given a `Graph` alone,
         and returns labels in any form that `Partition` takes. A dict's keys name its values.
 
-        By default, every method that is fast enough at each size. The five classic methods run only
+        By default, every method that is fast enough at each size. The classic methods run only
         when named, and are given the true number of communities.
     runs : int, default 10
         The number of graphs for each size and ``mu``. All methods get the same graphs.

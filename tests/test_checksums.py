@@ -25,7 +25,7 @@ CALLS = {name: (name, {}) for name in REGISTRY} | {
     "dlpa threshold 0": ("dlpa", {"merge_threshold": 0}),
 }
 SPECTRAL = "ratio_cut", "normalized_cut", "spectral_modularity"
-SMALL_ONLY = "girvan_newman", "leiden effort", *SPECTRAL
+SMALL_ONLY = "girvan_newman", "walktrap", "leading_eigenvector", "leiden effort", *SPECTRAL
 
 CHECKSUMS = {
     "detect": "ffa69719 c69b0306 60470d25 154a6063",
@@ -40,6 +40,8 @@ CHECKSUMS = {
     "greedy_modularity": "3af32668 763ba337 e2d3280b 3a515918",
     "girvan_newman": "e448fccd 53f061c1",
     "average_linkage": "a117a378 52ca343c 22d3cd05 e0f52170",
+    "walktrap": "52f52103 fe61fe14",
+    "leading_eigenvector": "ef78bd90 94936317",
     "ratio_cut": "11306c8e 776a4f63",
     "normalized_cut": "b7da59f2 232f7ee7",
     "spectral_modularity": "208a0b48 42cbffec",

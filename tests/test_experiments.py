@@ -46,7 +46,7 @@ def test_the_summary_and_the_csv_agree(result, tmp_path):
 def test_the_classic_methods_are_given_the_true_k():
     runs = cdcore.benchmark(200, 0.3, methods=CLASSIC, runs=1, average_degree=10).runs
     _, truth = cdcore.lfr(200, 0.3, average_degree=10, seed=runs[0].seed)
-    assert [run.communities for run in runs] == [len(set(truth))] * 5
+    assert [run.communities for run in runs] == [len(set(truth))] * len(CLASSIC)
 
 
 def test_slow_methods_are_left_out_only_on_large_graphs():

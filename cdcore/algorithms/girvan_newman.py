@@ -1,9 +1,11 @@
 """Girvan-Newman: divisive clustering by removing the edges of highest betweenness."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from cdcore._core.components import component_roots, connected_components
-from cdcore._core.fragments import MODULARITY_TOLERANCE, find_fragments
+from cdcore._core.fragments import MODULARITY_TOLERANCE
 from cdcore._core.scaling import rescale_keeping_signs
 from cdcore._kernels.biconnected import Decomposition
 from cdcore._kernels.brandes import remove_edge
@@ -19,6 +21,7 @@ from cdcore.algorithms.brandes import (
     WeakComponents,
     biconnected_components,
 )
+from cdcore.algorithms.divisive import Split, dendrogram_of_splits, splits_for_cut
 from cdcore.dendrogram import Dendrogram, cut_at_max_modularity
 from cdcore.graph import Graph, GraphLike, as_graph, csr_of, graph_data_of
 from cdcore.partition import Partition, make_partition
@@ -85,13 +88,11 @@ def girvan_newman(
     if k is not None:
         k = check_k(k, graph.n_nodes)
     with Runner(threads, progress) as runner:
-        splits, components = _divide(graph, k, runner)
-
-    # Read backwards, the splits are merges. They begin from the components that remain.
-    nodes = csr_of(graph).singletons()
-    within_components = np.column_stack((components, nodes))[components != nodes]
-    merges = np.concatenate((within_components, splits[::-1]))
-    dendrogram = Dendrogram(graph, merges, n_unordered=len(within_components))
+        make_state = DirectedGirvanNewmanState if graph.is_directed else GirvanNewmanState
+        state = make_state(graph, runner)
+        splits = _splits(state, state.n_edges if k is None else None, runner)
+        taken = splits_for_cut(csr_of(graph), graph.n_nodes if k is None else k, splits)
+        dendrogram = dendrogram_of_splits(graph, taken, state.components())
     if k is not None:
         return dendrogram.cut(k)
     return (
@@ -108,30 +109,15 @@ def _best_directed_cut(dendrogram: Dendrogram) -> Partition:
     return make_partition(graph, labels_after(best, graph.n_nodes), dendrogram)
 
 
-def _divide(graph: Graph, k: int | None, runner: Runner) -> tuple[Positions, Positions]:
-    """Remove edges until there are ``k`` components, or else until none is left.
-
-    Returns the splits, each as the lowest nodes of its two parts, and the components' labels.
-    """
-    csr = csr_of(graph)
-    roots = component_roots(csr)
-    n_components, target = len(roots), graph.n_nodes if k is None else k
-    # `Dendrogram.cut` may set fragments aside, so the major components alone must also reach k.
-    is_major = ~find_fragments(csr, connected_components(csr))
-    n_major = int(np.count_nonzero(is_major[roots]))
-    major_target = min(target, int(np.count_nonzero(is_major)))
-
-    state = (DirectedGirvanNewmanState if graph.is_directed else GirvanNewmanState)(graph, runner)
-    splits = []
-    while n_components < target or n_major < major_target:
+def _splits(
+    state: GirvanNewmanState | DirectedGirvanNewmanState, n_removals: int | None, runner: Runner
+) -> Iterator[Split]:
+    """Remove edges, and yield the split whenever a component falls apart."""
+    while True:
         split = state.remove_top_edge()
+        runner.report("removing edges", state.n_removed, n_removals)
         if split is not None:
-            splits.append(sorted(split.tolist()))
-            n_components += 1
-            if is_major[split[0]]:
-                n_major += 1
-        runner.report("removing edges", state.n_removed, state.n_edges if k is None else None)
-    return np.array(splits, np.int32).reshape(-1, 2), state.components()
+            yield int(split.min()), int(split.max())
 
 
 class GirvanNewmanState:

@@ -3,6 +3,7 @@
 ``cdcore --help`` imports this module, so it loads no method until that runs.
 """
 
+import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -42,6 +43,16 @@ def _linkage_cost(graph: Graph, k: int | None) -> float:
     return 3e-8 * float((degrees**2.0).sum())
 
 
+def _walktrap_cost(graph: Graph, k: int | None) -> float:
+    if graph.n_nodes > 32_000:  # it may take over 4 GB, so it should run only on request
+        return math.inf
+    return 6e-10 * graph.n_nodes * (graph.n_edges + 2 * graph.n_nodes)
+
+
+def _bisection_cost(graph: Graph, k: int | None) -> float:
+    return 1.5e-8 * graph.n_nodes**2  # fitted to sparse real graphs, which take far longer than LFR
+
+
 def _spectral_cost(graph: Graph, k: int | None) -> float:
     if k is None:
         return 0.0
@@ -61,7 +72,7 @@ class Method:
     takes_k : bool
         Whether it can be given the number of communities.
     is_classic : bool
-        Whether it is one of the five textbook methods. A benchmark runs those only on request,
+        Whether it is one of the textbook methods. A benchmark runs those only on request,
         and gives them the true number of communities.
     is_spectral : bool
         Whether it clusters eigenvectors, and so asks `choose_k` if it is given no number.
@@ -167,6 +178,8 @@ REGISTRY = {
         _built_in("greedy_modularity", takes_k=True, estimate_seconds=_merging_cost),
         _classic("girvan_newman", estimate_seconds=_betweenness_cost),
         _classic("average_linkage", estimate_seconds=_linkage_cost),
+        _classic("walktrap", estimate_seconds=_walktrap_cost),
+        _classic("leading_eigenvector", estimate_seconds=_bisection_cost),
         _spectral("ratio_cut"),
         _spectral("normalized_cut"),
         _spectral("spectral_modularity"),

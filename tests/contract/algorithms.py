@@ -41,6 +41,8 @@ class Algorithm:
         """Return a graph, or a small one for an algorithm that takes the nodes times the edges."""
         if self.name in ("girvan_newman", "edge_betweenness"):
             return cdcore.lfr(200 if self.is_method else 1500, 0.3, average_degree=10)[0]
+        if self.name == "walktrap" and graph.n_nodes > 3000:
+            return cdcore.lfr(3000, 0.3, average_degree=10)[0]
         return graph
 
 

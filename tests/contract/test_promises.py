@@ -143,9 +143,11 @@ def test_near_ties_and_ever_heavier_chains_end(schedule, run, weight_of):
     assert np.isfinite(values(run(edges))).all()
 
 
-# By their definitions, the other three leave an outlier on its own.
+# By their definitions, the other four leave an outlier on its own.
 @for_each(
-    lambda each: each.name in set(METHODS) - {"girvan_newman", "average_linkage", "ratio_cut"}
+    lambda each: (
+        each.name in set(METHODS) - {"girvan_newman", "average_linkage", "ratio_cut", "walktrap"}
+    )
 )
 @pytest.mark.parametrize("weight", [1e-20, 1e-100, 1e-315])
 @pytest.mark.parametrize("side", [0, 1])
@@ -294,7 +296,8 @@ def test_results_pickle(run):
 # 7. Memory follows the edges, and a failed allocation is a MemoryError.
 
 
-@for_each(lambda each: each.name != "girvan_newman")  # whose thousands of steps trace slowly
+# Girvan-Newman's thousands of steps trace slowly, and Walktrap's docstring states such an array.
+@for_each(lambda each: each.name not in ("girvan_newman", "walktrap"))
 def test_no_array_has_a_cell_for_each_pair_of_nodes(run):
     graph = cdcore.lfr(4000, 0.2, average_degree=6, max_degree=12)[0]
     run(BRIDGED)
