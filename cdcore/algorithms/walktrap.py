@@ -131,7 +131,7 @@ def _storage_order(graph: Csr, components: Positions, runner: Runner) -> Positio
     Rows of equal length are easy for a processor to predict. On a large graph, keeping Louvain's
     communities together saves about a quarter of the time in cache misses.
     """
-    keys = [np.diff(graph.offsets), components]
+    keys: list[Integers | Positions] = [np.diff(graph.offsets), components]
     if graph.n_nodes > MAX_CACHED_NODES:
         edges = Graph(GraphData(graph.offsets, graph.neighbors, None, None))
         keys.insert(1, louvain(edges, threads=runner.threads).labels)

@@ -24,7 +24,7 @@ PANEL_WIDTH = WALKS
 
 cdef enum:
     SPARSE_COST = 4  # of a sparse row's entry, as a multiple of a dense one's
-    TILE_NODES = 64  # of a panel, which stay in the cache while they are copied to the rows
+    TILE_NODES = 192  # of a panel, which stay in the cache while they are copied to the rows
     MAX_CHUNK_VALUES = 1 << 23  # dense rows come from NumPy in chunks, for its huge pages
 
 
@@ -166,17 +166,18 @@ cdef class Walker:
 
     cdef int store_dense_rows(self, const node_t* sources, int n_sources) except -1 nogil:
         cdef const Walks* walks = &self.walks
-        cdef node_t i, tile = 0, tile_stop, length = walks.stop - walks.start
+        cdef node_t tile = 0, tile_stop, length = walks.stop - walks.start
         cdef float* values = self.take_values(<int64_t> n_sources * length)
+        cdef const float* panel = lanes_at(walks, walks.start)
         cdef GramRow* rows = self.agglomeration.ward.rows
-        cdef int64_t lane
+        cdef int64_t lane, i
         for lane in range(n_sources):
             rows[sources[lane]] = GramRow(values + lane * length, NULL, length, walks.start, 0)
         while tile < length:
             tile_stop = tile + min(TILE_NODES, length - tile)
             for lane in range(n_sources):
                 for i in range(tile, tile_stop):
-                    values[lane * length + i] = lanes_at(walks, walks.start + i)[lane]
+                    values[lane * length + i] = panel[i * WALKS + lane]
             tile = tile_stop
         return 0
 
