@@ -43,7 +43,7 @@ def test_walktrap(race, name, target):
 
 
 @pytest.mark.parametrize(
-    ("name", "target"), [*rows(["karate", "football"], 1), *rows([*LFR, *REAL, *OTHER], 5)]
+    ("name", "target"), [*rows([*LFR, *REAL], 5), *rows(OTHER, 5, is_slow=True)]
 )
 def test_leading_eigenvector(race, name, target):
     peer = igraph.Graph.community_leading_eigenvector
