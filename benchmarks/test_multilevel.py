@@ -1,16 +1,18 @@
-"""Louvain, Leiden and detect beside NetworKit and igraph."""
+"""Louvain, Leiden, detect and Infomap beside NetworKit, igraph and the infomap package."""
 
+import warnings
 from functools import cache
 from itertools import count
 from timeit import repeat, timeit
 
 import igraph
+import infomap
 import networkit
 import numpy as np
 import pytest
 
 import cdcore
-from benchmarks.graphs import as_igraph, as_networkit, load
+from benchmarks.graphs import REAL, as_igraph, as_networkit, load
 from tests.graphs import BEST_KNOWN
 
 networkit.setLogLevel("ERROR")
@@ -82,24 +84,49 @@ def test_multilevel(race, method, name):
     race(method, name, *calls, target=1 if name == "football" else 5, quality=quality)
 
 
-@pytest.mark.parametrize(
-    "name", [0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.65, 0.7, 0.75, "polbooks", "football", "email-Eu-core"]
-)
+WIDE = {"max_degree": 200, "min_community": 10, "max_community": 2000, "community_exponent": 2}
+LARGE = {"average_degree": 15, "min_community": 200, "max_community": 1500}
+PLANTED = {f"LFR-10k, mu {mu}": (10_000, mu, {}) for mu in (0.1, 0.3, 0.5, 0.6, 0.7, 0.75)} | {
+    "mean degree 8": (10_000, 0.5, {"average_degree": 8}),
+    "1,000 nodes, mean degree 5": (1000, 0.3, {"average_degree": 5}),
+    "sizes 200 to 1,500": (10_000, 0.5, LARGE),
+    "sizes 10 to 2,000, mu 0.3": (20_000, 0.3, WIDE),
+    "sizes 10 to 2,000, mu 0.6": (20_000, 0.6, WIDE),
+}
+
+
+def with_truth(name, seed):
+    if name not in PLANTED:
+        return load(name)
+    n_nodes, mu, options = PLANTED[name]
+    return cdcore.lfr(n_nodes, mu, seed=seed, **options)
+
+
+@pytest.mark.parametrize("name", [*PLANTED, "dolphins", "polbooks", "football", "email-Eu-core"])
 def test_detect(race, name):
-    graph, truth = load(name) if isinstance(name, str) else cdcore.lfr(10_000, name)
+    """Quality is a mean over five graphs, or over five seeds on a real one."""
+    graph = with_truth(name, 0)[0]
     theirs = igraph.Graph(graph.n_nodes, graph.edges().tolist())
 
-    def infomap():
-        return theirs.community_infomap(trials=1)
+    def ami(seed, is_ours):
+        graph, truth = with_truth(name, seed)
+        if is_ours:
+            return cdcore.ami(truth, cdcore.detect(graph, seed=seed))
+        copy = igraph.Graph(graph.n_nodes, graph.edges().tolist())
+        return cdcore.ami(truth, copy.community_infomap(trials=1).membership)
 
     def quality(result):
         is_ours = isinstance(result, cdcore.Partition)
-        runs = (cdcore.detect(graph, seed=seed) if is_ours else infomap() for seed in range(10))
-        return f"AMI {np.mean([cdcore.ami(truth, labels_of(each)) for each in runs]):.3f}"
+        return f"AMI {np.mean([ami(seed, is_ours) for seed in range(5)]):.3f}"
 
-    title, target = (name, None) if isinstance(name, str) else (f"LFR-10k, mu {name}", 20)
-    calls = lambda: cdcore.detect(graph), "igraph Infomap", infomap
-    race("detect", title, *calls, target=target, quality=quality)
+    is_clear = name.startswith("LFR") and PLANTED[name][1] <= 0.6
+    target = 20 if is_clear else 5 if name in PLANTED else None
+    calls = (
+        lambda: cdcore.detect(graph),
+        "igraph Infomap",
+        lambda: theirs.community_infomap(trials=1),
+    )
+    race("detect", name, *calls, target=target, quality=quality)
 
 
 @pytest.mark.parametrize(("name", "best"), BEST_KNOWN.items())
@@ -121,3 +148,20 @@ def test_building_on_two_threads(race):
     ends = np.random.default_rng(0).permutation(load("LFR-1M")[0].edges()).T.copy()
     one, two = (lambda n=n: cdcore.Graph.from_edges(*ends, threads=n) for n in (1, 2))
     race("threads: Graph.from_edges", "LFR-1M", two, "one thread", one, target=1.6)
+
+
+@pytest.mark.parametrize("name", ["LFR-10k", "LFR-10k, mu 0.6", "LFR-100k", *REAL])
+def test_infomap(race, name):
+    graph = load(name)[0]
+    peer = infomap.Infomap(two_level=True, silent=True, directed=graph.is_directed)
+    peer.add_links(np.column_stack((graph.edges(), graph.edge_weights())))
+
+    def quality(result):
+        bits = result.quality if isinstance(result, cdcore.Partition) else peer.codelength
+        return f"{bits:.4f} bits"
+
+    with warnings.catch_warnings(action="ignore"):  # the package is moving to another interface
+        calls = lambda: cdcore.infomap(graph), "the infomap package", peer.run
+        race(
+            "infomap", name, *calls, target=10 if graph.n_edges >= 10_000 else None, quality=quality
+        )

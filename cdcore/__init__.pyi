@@ -9,6 +9,7 @@ from .algorithms.embedding import Embedding as Embedding
 from .algorithms.embedding import spectral_embedding as spectral_embedding
 from .algorithms.girvan_newman import girvan_newman as girvan_newman
 from .algorithms.greedy import greedy_modularity as greedy_modularity
+from .algorithms.infomap import infomap as infomap
 from .algorithms.leading_eigenvector import leading_eigenvector as leading_eigenvector
 from .algorithms.linkage import average_linkage as average_linkage
 from .algorithms.multilevel.methods import leiden as leiden
@@ -49,6 +50,7 @@ from .io.writing import write as write
 from .metrics import accuracy as accuracy
 from .metrics import ami as ami
 from .metrics import ari as ari
+from .metrics import codelength as codelength
 from .metrics import conductance as conductance
 from .metrics import modularity as modularity
 from .metrics import nmi as nmi

@@ -33,8 +33,8 @@ def null_model_degrees(graph: BaseGraph, backend: Backend) -> tuple[Backend, Rea
     if graph.is_signed:
         degrees = signed_degrees(graph)
     if graph.sides is not None and not graph.is_directed:
-        is_on_side = graph.sides[:, None, None] == np.arange(2)
-        degrees = (degrees.reshape(graph.n_nodes, -1, 1) * is_on_side).reshape(graph.n_nodes, -1)
+        by_sign = degrees.T if graph.is_signed else [degrees]
+        degrees = np.column_stack([x * (graph.sides == side) for x in by_sign for side in (0, 1)])
     return backend, degrees
 
 

@@ -28,9 +28,10 @@ SPECTRAL = "ratio_cut", "normalized_cut", "spectral_modularity"
 SMALL_ONLY = "girvan_newman", "walktrap", "leading_eigenvector", "leiden effort", *SPECTRAL
 
 CHECKSUMS = {
-    "detect": "ffa69719 c69b0306 60470d25 154a6063",
+    "detect": "ffa69719 ffa69719 60470d25 154a6063",
     "leiden": "f3e605e9 a47fd569 0d633224 2c46048e",
     "louvain": "bf0571fd 370b657c 546ff9e9 b70653f8",
+    "infomap": "27103a23 451071db 994d541a f755b29c",
     "dlpa": "2b39ca64 26167ffd 994d541a deb46ecd",
     "lpa": "5cd9ac86 2c996f1b baf9a0c2 fe5b77e1",
     "lpam": "b0722e9b 58b11120 96485a94 ec238b41",

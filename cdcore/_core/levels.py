@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
-from cdcore._core.backend import Backend
 from cdcore._core.isolated import NodeSubset
 from cdcore._core.objectives import LinearObjective
 from cdcore._kernels.relabel import intersect
@@ -23,9 +22,9 @@ class Hierarchy:
 
     A level's communities are the nodes of its aggregate graph, split where their members moved
     apart during uncoarsening. The weight inside them is that graph's self-loops, less the arcs
-    that those splits cut. Only that cut needs the edges, so the rest waits until it is asked for.
+    that those splits cut. Only those ``cuts`` need the edges, so the rest waits until it is needed.
 
-    The labels and aggregations are those of ``optimized``: the ``subset`` of the nodes of
+    The aggregations are those of the optimized graph: the ``subset`` of the nodes of
     a graph, with or without their self-loops. ``modularity`` and ``volume`` are the whole graph's.
     """
 
@@ -33,15 +32,14 @@ class Hierarchy:
         self,
         modularity: LinearObjective,
         volume: float,
-        optimized: Backend,
+        optimized_volume: float,
         subset: NodeSubset,
-        labels: Positions,
         aggregations: list[Aggregation],
+        cuts: Reals,
     ) -> None:
         self._modularity, self._volume = modularity, volume
-        self._optimized_volume, self._subset = optimized.volume, subset
-        self._aggregations = aggregations
-        self._cuts = optimized.cut_within_groups(labels, [each.parents for each in aggregations])
+        self._optimized_volume, self._subset = optimized_volume, subset
+        self._aggregations, self._cuts = aggregations, cuts
 
     def finer_levels(self, labels: Positions) -> Iterator[tuple[Positions, float]]:
         """Yield each distinct level's labels and modularity, from the coarsest to the finest."""

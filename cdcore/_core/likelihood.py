@@ -11,13 +11,12 @@ This is the logarithm of the odds against one community. A weight of 1 counts as
 """
 
 import math
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
 from cdcore._core.backend import Backend
-from cdcore._core.csr import NodeArrays
-from cdcore._core.objectives import Objective
+from cdcore._core.objectives import NonlinearObjective
 from cdcore._kernels.aggregate import sum_rows
 from cdcore._kernels.relabel import number_by_first_node
 from cdcore._utils.types import Positions, Reals
@@ -26,37 +25,25 @@ MIN_MIXING, MAX_MIXING = 1e-6, 0.95  # at 0 no edge could be cut, and at 1 none 
 MIXING_TOLERANCE, MAX_MIXING_STEPS = 1e-6, 50
 
 
-class Likelihood(Objective):
+class Likelihood(NonlinearObjective):
     """S at a fixed mixing and a fixed price for each community, less a constant.
 
     The node weights are the inner weight, the degree and the number of original nodes. The
     parameters are those of ``src/objectives/likelihood.pxd``.
     """
 
-    __slots__ = ("_parameters",)
+    __slots__ = ()
 
     community_struct = "LikelihoodCommunity"
 
-    def __init__(self, node_weights: Reals, parameters: Reals) -> None:
-        super().__init__(node_weights)
-        self._parameters = parameters
-
-    @property
-    def parameters(self) -> Reals:
-        return self._parameters
-
     def quality(self, graph: Backend, labels: Positions, total_cut: float | None = None) -> float:
+        assert self._parameters is not None
         labels, n_labels = number_by_first_node(labels)
         _, degrees, sizes = sum_rows(self._node_weights, labels, n_labels).T
         inner = (degrees - graph.cut_weights(labels, n_labels)) / 2
         (scale, price, _), log_factorials = np.split(self._parameters, [3])
         terms = inner * np.log1p(scale / degrees) + log_factorials[sizes.astype(np.intp)] - price
         return float(terms.sum()) / (graph.volume / 2)
-
-    def aggregate(self, labels: Positions, coarse: NodeArrays) -> Self:
-        node_weights = sum_rows(self._node_weights, labels, coarse.n_nodes)
-        node_weights[:, 0] = coarse.loops
-        return type(self)(node_weights, self._parameters)
 
 
 class Fit(NamedTuple):

@@ -1,6 +1,7 @@
 """The quality functions that local moving, refinement and aggregation optimize.
 
-A class here, or in `likelihood`, has a header in ``src/objectives/``, which scores one move.
+Each class here, in `likelihood` or in `map_equation` has a header in ``src/objectives/``, which
+scores one move.
 """
 
 from abc import ABC, abstractmethod
@@ -107,6 +108,25 @@ class Objective(ABC):
     @abstractmethod
     def aggregate(self, labels: Positions, coarse: NodeArrays) -> Self:
         """Return the same objective on ``coarse``, the graph with a node for each label."""
+
+
+class NonlinearObjective(Objective):
+    """An objective that also sees the weight inside a community, which is the first node weight."""
+
+    __slots__ = ("_parameters",)
+
+    def __init__(self, node_weights: Reals, parameters: Reals | None = None) -> None:
+        super().__init__(node_weights)
+        self._parameters = parameters
+
+    @property
+    def parameters(self) -> Reals | None:
+        return self._parameters
+
+    def aggregate(self, labels: Positions, coarse: NodeArrays) -> Self:
+        node_weights = sum_rows(self._node_weights, labels, coarse.n_nodes)
+        node_weights[:, 0] = coarse.loops
+        return type(self)(node_weights, self._parameters)
 
 
 class LinearObjective(Objective):

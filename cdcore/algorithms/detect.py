@@ -1,5 +1,6 @@
 """The recommended method: the most likely partition, where the evidence and the model allow."""
 
+from enum import Enum, auto
 from typing import NamedTuple
 
 import numpy as np
@@ -9,14 +10,19 @@ from cdcore._core.components import subgraph
 from cdcore._core.csr import Csr
 from cdcore._core.graph_data import GraphData
 from cdcore._core.local_backend import LocalBackend
+from cdcore._core.objectives import Constraints, Modularity
 from cdcore._modularity import modularity_for
 from cdcore._utils.options import Seed, check_seed
 from cdcore._utils.runner import Runner
-from cdcore._utils.types import Positions
-from cdcore.algorithms.likelihood_search import LikelihoodSearch, is_division_without_weights
-from cdcore.algorithms.model_checks import as_evidence, has_telling_directions
+from cdcore._utils.types import Positions, Sides
+from cdcore.algorithms.likelihood_search import (
+    Division,
+    LikelihoodSearch,
+)
+from cdcore.algorithms.model_checks import as_evidence, has_telling_directions, is_dense
 from cdcore.algorithms.monte_carlo import has_communities
 from cdcore.algorithms.multilevel.cycle import SeedStream, run_leiden
+from cdcore.algorithms.multilevel.level import Level, NodeOrder
 from cdcore.algorithms.multilevel.options import make_problem
 from cdcore.graph import Graph, GraphLike, as_graph, csr_of, graph_data_of, open_backend
 from cdcore.partition import Partition, scored_partition
@@ -25,7 +31,15 @@ from cdcore.progress import ProgressOption
 MAX_TINY_COMPONENT = 5  # nodes; too few to divide, and many such would sway the fit
 MIN_TESTABLE_EDGES = 200
 SIGNIFICANCE_LEVEL = 0.005
-MAX_SPARSE_DENSITY = 0.1  # of the pairs; weights on more are similarities, not counts of edges
+MAX_OUTLIER_WEIGHT = 0.01  # of the mean edge's, for all of a node's edges
+MAX_CHANCE_LOG_ODDS = 1.0  # for each node; ten times what heavy-tailed noise has reached
+
+
+class Verdict(Enum):
+    """Why the likelihood gives no division."""
+
+    NO_COMMUNITIES = auto()
+    USE_MODULARITY = auto()
 
 
 class Detection(NamedTuple):
@@ -119,29 +133,73 @@ def find_communities(graph: Graph, seed: int, runner: Runner) -> Detection:
         return _by_modularity(graph, backend, seed)
     core = LocalBackend(subgraph(backend.csr, nodes), runner)
     undivided = nodes.searchsorted(components.take(nodes)).astype(np.int32)
-    is_testable = core.n_arcs >= 2 * MIN_TESTABLE_EDGES
-    evidence = LocalBackend(as_evidence(core.csr), runner)
-    found = LikelihoodSearch(evidence, undivided).run(seed, is_thorough=is_testable)
-
-    # Uneven weights can make a division likely by chance, but edges alone cannot.
-    is_proven = found is not None and (
-        core.csr.weights is None or is_division_without_weights(core, found.labels, undivided)
-    )
-    may_be_noise = is_testable and not is_proven and not has_telling_directions(data)
     sides = None if graph.sides is None else graph.sides.take(nodes)
-    if may_be_noise and not has_communities(core.csr, 0, runner, SIGNIFICANCE_LEVEL, sides):
+    verdict = _weigh_evidence(core, undivided, sides, has_telling_directions(data), seed)
+    if verdict is Verdict.NO_COMMUNITIES:
         return Detection(components, 1.0, 0.0)
-    is_similarity_matrix = not is_proven and core.n_arcs > MAX_SPARSE_DENSITY * len(nodes) ** 2
-    if found is None or found.is_spatial or is_similarity_matrix:
+    if verdict is Verdict.USE_MODULARITY:
         return _by_modularity(graph, backend, seed)
-    components.put(nodes, nodes.take(found.labels))  # labels that no tiny component has
-    return Detection(components, found.resolution, found.log_odds)
+    labels = _place_outliers(core, verdict.labels)
+    components.put(nodes, nodes.take(labels))  # labels that no tiny component has
+    return Detection(components, verdict.resolution, verdict.log_odds)
+
+
+def _weigh_evidence(
+    graph: LocalBackend, components: Positions, sides: Sides | None, is_directed: bool, seed: int
+) -> Division | Verdict:
+    """Return the likelihood's division of a graph without tiny components, or why there is none."""
+    is_testable = graph.n_arcs >= 2 * MIN_TESTABLE_EDGES
+    is_weighted = graph.csr.weights is not None
+    is_similarity_matrix = is_weighted and is_dense(graph.csr)
+
+    def search_on(csr: Csr) -> tuple[LikelihoodSearch, Division | None]:
+        search = LikelihoodSearch(LocalBackend(csr, graph.runner), components)
+        return search, search.run(seed, is_thorough=is_testable)
+
+    def is_significant(csr: Csr) -> bool:
+        return has_communities(csr, 0, graph.runner, SIGNIFICANCE_LEVEL, sides)
+
+    # Uneven weights can make a weak division by chance, or hide one that the edges alone show.
+    search, found = search_on(as_evidence(graph.csr))
+    log_odds = found.log_odds if found else 0
+    is_proven = log_odds > (MAX_CHANCE_LOG_ODDS * graph.n_nodes if is_weighted else 0)
+    if is_weighted and not is_proven and not is_similarity_matrix:
+        plain_search, plain = search_on(graph.csr.with_weights(None))
+        if plain and plain.log_odds > log_odds:
+            search, found, is_proven = plain_search, plain, True
+
+    if not is_proven:
+        if not is_testable or is_directed:  # the test would not see what direction shows
+            return Verdict.USE_MODULARITY
+        if not is_significant(graph.csr):
+            return Verdict.NO_COMMUNITIES
+    if found is None or (
+        is_testable
+        and not found.is_spatial
+        and found.may_hide_more
+        and is_significant(subgraph(graph.csr, graph.singletons(), found.labels))
+    ):
+        found = search.find_faint(seed)
+    elif is_similarity_matrix and not found.is_clear:
+        return Verdict.USE_MODULARITY
+    return Verdict.USE_MODULARITY if found.is_spatial else found
+
+
+def _place_outliers(graph: LocalBackend, labels: Positions) -> Positions:
+    """Move the nodes of hardly any weight by their edges, since the prior alone has placed them."""
+    is_outlier = graph.degrees < MAX_OUTLIER_WEIGHT * graph.volume / graph.n_arcs
+    if not is_outlier.any():
+        return labels
+    level = Level(graph, Modularity(graph.degrees), Constraints(is_fixed=~is_outlier))
+    moved = level.move_nodes(labels, NodeOrder.shuffled(graph, 0), 0, is_outlier.view(np.uint8))
+    return graph.split_into_components(moved)[0]
 
 
 def _by_modularity(graph: Graph, backend: Backend, seed: int) -> Detection:
     level, subset, *_ = make_problem(graph, backend, "modularity", None, None, None, None)
     found = run_leiden(level, None, SeedStream(seed))
-    return Detection(subset.expand(found.labels), 1.0, level.quality(found.labels, found.total_cut))
+    quality = level.quality(found.labels, found.total_cut)
+    return Detection(subset.expand(found.labels), 1.0, round(quality, 12))  # a clique has exactly 0
 
 
 def fit_partition(graph: Csr, seed: int, runner: Runner) -> tuple[Detection, float]:

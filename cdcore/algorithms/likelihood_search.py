@@ -14,25 +14,28 @@ import numpy as np
 from cdcore._core.likelihood import Fit, LfrModel
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.objectives import Modularity
-from cdcore._kernels.node_order import shuffle_blocks
 from cdcore._utils.types import Positions
-from cdcore.algorithms.local_moving.schedule import Schedule, block_bounds
+from cdcore.algorithms.local_moving.schedule import Schedule
 from cdcore.algorithms.local_moving.sweeps import LocalMoving
-from cdcore.algorithms.model_checks import is_spatial
+from cdcore.algorithms.model_checks import are_spatial
 from cdcore.algorithms.multilevel.cycle import LOUVAIN, SeedStream, run_cycle, run_leiden
-from cdcore.algorithms.multilevel.level import Level, NodeOrder
+from cdcore.algorithms.multilevel.level import Level, NodeOrder, fine_start
 
 MIN_LOG_ODDS = 3.0  # of a division, against one community for each component
 
-FIRST_RESOLUTION = 1 / 40  # times sqrt(m), with which modularity's resolution limit grows
 LOW_RESOLUTIONS = 0.75, 0.55  # at which a few large and faint communities show
+RESOLUTION_STEPS = 3  # of Newman's iteration
 MAX_RESTARTS = 4
 MIN_RESTART_GAIN = 0.05  # of the log odds
 GIANT_SHARE = 0.2  # of the volume; such a community may be several, which a warm start would keep
 GIANT_RESOLUTION_FACTOR = 1.5
+# A division may hide fainter communities if it leaves most of the volume in one, or if its own are
+# nearly components: the model has one background for all of them.
+MAX_UNDIVIDED_SHARE, MIN_BACKGROUND_MIXING = 2 / 3, 0.05
 
 TEMPERATURE = 0.85
 HEAT_BATH_SWEEPS = 5
+FAINT_SWEEPS, FAINT_ROUNDS = 10, 5  # the mixing is fitted again after each round
 CLEAR_RATIO = 0.999  # of the nodes, which a heat-bath sweep must leave in place
 
 
@@ -40,12 +43,15 @@ class Division(NamedTuple):
     """Communities, their log odds against the components, and the resolution that they imply.
 
     If they are spatial, the model does not fit the graph, and the search has ended early.
+    If they are clear, hardly a node is in doubt.
     """
 
     labels: Positions
     log_odds: float
     resolution: float
     is_spatial: bool
+    is_clear: bool
+    may_hide_more: bool
 
 
 class LikelihoodSearch:
@@ -55,9 +61,8 @@ class LikelihoodSearch:
         self._graph, self._model, self._seeds = graph, LfrModel(graph), SeedStream(0)
         self._undivided = self._model.fit(components)
         self._modularity = Level(graph, Modularity(graph.degrees))
-        bounds = block_bounds(graph)
-        nodes = shuffle_blocks(bounds, graph, 0, graph.team, low_degree_first=True)
-        self._order = NodeOrder(bounds, nodes)
+        self._order = NodeOrder.shuffled(graph, seed=0)
+        self._first = self._model.fit(fine_start(graph, self._order, self._seeds.draw()))
 
     def run(self, seed: int, *, is_thorough: bool) -> Division | None:
         """Return the best division, or None if none beats the components.
@@ -66,32 +71,49 @@ class LikelihoodSearch:
         """
         best = None
         for best in self._rising_fits(is_thorough):
-            if is_spatial(self._graph.aggregate(best.labels, best.n_labels).csr):
-                return Division(best.labels, self._log_odds(best), 1.0, is_spatial=True)
+            if self._is_spatial(best):
+                return self._as_division(best, is_spatial=True)
             if self._is_clear(best):
-                break
-        else:
-            if best is None:
-                return None
-            annealed = self._polish(self._model.fit(self._heat_bath(best, HEAT_BATH_SWEEPS, seed)))
-            best = max(best, annealed, key=self._log_odds)
+                return self._as_division(best, is_clear=True)
+        if best is None:
+            return None
+        annealed = self._polish(self._model.fit(self._heat_bath(best, HEAT_BATH_SWEEPS, seed)))
+        return self._as_division(max(best, annealed, key=self._log_odds))
 
-        connected, _ = self._graph.split_into_components(best.labels)
-        if np.count_nonzero(connected == self._graph.singletons()) > best.n_labels:
-            best = self._model.fit(connected)
-        return Division(best.labels, self._log_odds(best), self._resolution(best), is_spatial=False)
+    def find_faint(self, seed: int) -> Division:
+        """Return a guess at communities that are there, but are not worth their price.
+
+        Merges would undo them, while a long heat bath lets the true ones grow.
+        """
+        fit, seeds = self._first, SeedStream(seed)
+        for _ in range(RESOLUTION_STEPS):
+            level = self._modularity.with_resolution(self._resolution(fit))
+            fit = self._model.fit(run_leiden(level, None, self._seeds).labels)
+        if self._is_spatial(fit):
+            return self._as_division(fit, is_spatial=True)
+        for _ in range(FAINT_ROUNDS):
+            fit = self._model.fit(self._heat_bath(fit, FAINT_SWEEPS, seeds.draw()))
+        return self._as_division(self._move_nodes(fit))
+
+    def _as_division(
+        self, fit: Fit, *, is_spatial: bool = False, is_clear: bool = False
+    ) -> Division:
+        connected, _ = self._graph.split_into_components(fit.labels)
+        if np.count_nonzero(connected == self._graph.singletons()) > fit.n_labels:
+            fit = self._model.fit(connected)
+        log_odds, resolution = self._log_odds(fit), self._resolution(fit)
+        has_giant = self._giant_share(fit) > MAX_UNDIVIDED_SHARE
+        may_hide_more = has_giant or fit.mixing < MIN_BACKGROUND_MIXING
+        return Division(fit.labels, log_odds, resolution, is_spatial, is_clear, may_hide_more)
 
     def _rising_fits(self, is_thorough: bool) -> Iterator[Fit]:
         """Yield ever better divisions, the cheapest first."""
-        resolution = max(FIRST_RESOLUTION * math.sqrt(self._graph.n_arcs / 2), 1)
-        level = self._modularity.with_resolution(resolution)
-        first = self._model.fit(level.move_nodes(None, self._order, self._seeds.draw()))
-        best = self._polish(first)
-        if self._is_divided(first):  # otherwise polishing may well have merged too much
+        best = self._polish(self._first)
+        if self._is_divided(self._first):  # otherwise polishing may well have merged too much
             yield best
 
         if is_thorough:
-            for resolution in 1.0, self._resolution(first), *LOW_RESOLUTIONS:
+            for resolution in 1.0, self._resolution(self._first), *LOW_RESOLUTIONS:
                 if self._is_divided(best):
                     break
                 best = self._polished_leiden(resolution, None)
@@ -109,8 +131,8 @@ class LikelihoodSearch:
 
     def _restart(self, fit: Fit) -> Fit:
         """Run Leiden at the resolution that a fit implies, whose refinement can split."""
-        resolution, graph = self._resolution(fit), self._graph
-        if np.bincount(fit.labels, graph.degrees).max() > GIANT_SHARE * graph.volume:
+        resolution = self._resolution(fit)
+        if self._giant_share(fit) > GIANT_SHARE:
             return self._polished_leiden(max(GIANT_RESOLUTION_FACTOR * resolution, 1), None)
         return self._polished_leiden(resolution, fit.labels)
 
@@ -148,6 +170,12 @@ class LikelihoodSearch:
     def _is_divided(self, fit: Fit) -> bool:
         return self._log_odds(fit) > MIN_LOG_ODDS
 
+    def _giant_share(self, fit: Fit) -> float:
+        return float(np.bincount(fit.labels, self._graph.degrees).max()) / self._graph.volume
+
+    def _is_spatial(self, fit: Fit) -> bool:
+        return are_spatial(self._graph, fit.labels, fit.n_labels)
+
     def _is_clear(self, fit: Fit) -> bool:
         """Tell whether hardly a node is in doubt about its community."""
         return bool(np.mean(self._heat_bath(fit, 1, seed=0) == fit.labels) > CLEAR_RATIO)
@@ -165,11 +193,3 @@ class LikelihoodSearch:
             return 1.0
         inner, outer = (1 - between) / expected_inside, between / (1 - expected_inside)
         return float(np.float32((inner - outer) / math.log(inner / outer)))  # no rounding noise
-
-
-def is_division_without_weights(
-    graph: LocalBackend, labels: Positions, components: Positions
-) -> bool:
-    """Tell whether communities beat the components even if all edges weigh the same."""
-    model = LfrModel(LocalBackend(graph.csr.with_weights(None), graph.runner))
-    return model.fit(labels).score > model.fit(components).score + MIN_LOG_ODDS

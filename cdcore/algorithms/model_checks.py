@@ -2,60 +2,88 @@
 
 import numpy as np
 
+from cdcore._core.common_neighbors import arc_similarities
 from cdcore._core.csr import Csr
 from cdcore._core.graph_data import GraphData
+from cdcore._core.local_backend import LocalBackend
 from cdcore._core.scaling import rounded
-from cdcore._utils.types import Reals
+from cdcore._utils.types import Positions
 
 MAX_EDGE_EVIDENCE = 2.0  # in typical edges; with more, one heavy edge would make a community
 CAP_TOLERANCE = 1.02
 MIN_EVIDENCE = 2.0**-100  # so that no degree is 0
-# Communities are spatial if they have in effect fewer neighbours than this, and ...
-MAX_SPATIAL_NEIGHBORS = 20
-MIN_SPATIAL_CONCENTRATION = 2.5  # ... so many times fewer than by chance
+MAX_SPARSE_DENSITY = 0.1
+MIN_SPATIAL_CONCENTRATION = 2.5
+MAX_SPATIAL_NEIGHBORS = 14  # about as many as a cell has in three dimensions
+MIN_SPATIAL_TRIANGLES = 0.4
 MAX_RANDOM_IMBALANCE = 1.5  # between out- and in-degrees, over that from random directions
 
 
 def as_evidence(graph: Csr) -> Csr:
     """Scale the weights so that 1 counts as one observed edge, and cap the heaviest.
 
-    The unit is ``sum(w**2) / sum(w)``. A sum of such weights then varies as much as a Poisson count
-    does, so uneven weights count as fewer edges.
+    The unit is the variance of a pair's weight over its mean, which on a sparse graph is
+    ``sum(w**2) / sum(w)``. A sum of weights then varies as much as a Poisson count does, so uneven
+    weights count as fewer edges.
     """
     if graph.weights is None:
         return graph
     weights = graph.weights / graph.weights.max()
     cap = 1.0
-    while cap > CAP_TOLERANCE * MAX_EDGE_EVIDENCE * (unit := _typical_weight(weights)):
-        cap = MAX_EDGE_EVIDENCE * unit
-        np.minimum(weights, cap, out=weights)
+    while True:
+        total = float(weights.sum())
+        mean = total / graph.n_nodes**2
+        unit = float(np.einsum("i,i", weights, weights)) / total - mean
+        limit = mean + MAX_EDGE_EVIDENCE * unit
+        if cap <= CAP_TOLERANCE * limit or is_dense(graph):  # there, no one edge can matter
+            break
+        np.minimum(weights, cap := limit, out=weights)
     weights /= unit
     return graph.with_weights(rounded(np.maximum(weights, MIN_EVIDENCE, out=weights)))
 
 
-def _typical_weight(weights: Reals) -> float:
-    return float(np.einsum("i,i", weights, weights) / weights.sum())
+def is_dense(graph: Csr) -> bool:
+    """Tell whether so many pairs have an edge that weights are similarities rather than counts."""
+    return graph.n_arcs > MAX_SPARSE_DENSITY * graph.n_nodes**2
 
 
-def is_spatial(communities: Csr) -> bool:
-    """Tell whether communities border on only a few others, as regions on a map do.
+def are_spatial(graph: LocalBackend, labels: Positions, n_labels: int) -> bool:
+    """Tell whether communities are like regions on a map, whose borders could lie anywhere.
 
-    The model expects the edges between them to fall at random. This compares the probability that
-    two edges out of one community reach the same other one with that probability by chance.
+    The model expects the edges between communities to fall at random. Those of regions go to a few
+    neighbours. So do those of communities that form groups, but then they close few triangles.
     """
+    same, by_chance = _same_neighbor_probabilities(graph.aggregate(labels, n_labels).csr)
+    if same <= MIN_SPATIAL_CONCENTRATION * by_chance:
+        return False
+    return same > 1 / MAX_SPATIAL_NEIGHBORS or _do_cut_edges_close_triangles(graph, labels)
+
+
+def _same_neighbor_probabilities(communities: Csr) -> tuple[float, float]:
+    """Return how often two edges out of a community reach the same one, and how often by chance."""
     assert communities.weights is not None
     weights, n_nodes = communities.weights, communities.n_nodes
     rows = np.repeat(communities.singletons(), np.diff(communities.offsets))
     cuts = np.bincount(rows, weights, n_nodes)
     same_pairs = np.bincount(rows, weights * np.maximum(weights - 1, 0), n_nodes)
-    has_pairs = cuts > 1.5
     shares = communities.degrees / communities.volume
-    own, own_shares = cuts[has_pairs], shares[has_pairs]
-    same = (same_pairs[has_pairs] / (own - 1)).sum()
-    by_chance = (own * ((shares * shares).sum() - own_shares**2) / (1 - own_shares) ** 2).sum()
-    return bool(
-        same > max(MIN_SPATIAL_CONCENTRATION * by_chance, own.sum() / MAX_SPATIAL_NEIGHBORS)
-    )
+    has_pairs = cuts > 1.5
+    cuts, own_shares = cuts[has_pairs], shares[has_pairs]
+    same = (same_pairs[has_pairs] / (cuts - 1)).sum()
+    by_chance = (cuts * ((shares**2).sum() - own_shares**2) / (1 - own_shares) ** 2).sum()
+    return float(same / (cuts.sum() or 1)), float(by_chance / (cuts.sum() or 1))
+
+
+def _do_cut_edges_close_triangles(graph: LocalBackend, labels: Positions) -> bool:
+    """Compare the mean number of triangles on a cut edge with that on any edge."""
+    plain = graph.csr.with_weights(None)
+    triangles, norms = arc_similarities(plain, graph.runner), np.sqrt(plain.degrees + 1)
+    triangles *= norms.take(plain.neighbors)
+    triangles *= norms.repeat(np.diff(plain.offsets))
+    triangles = np.rint(triangles - 2, out=triangles)  # both ends are in both neighbourhoods
+    counted = LocalBackend(plain.with_weights(triangles), graph.runner)
+    cut_share = LocalBackend(plain, graph.runner).total_cut(labels) / plain.volume
+    return counted.total_cut(labels) > MIN_SPATIAL_TRIANGLES * cut_share * counted.volume
 
 
 def has_telling_directions(graph: GraphData) -> bool:

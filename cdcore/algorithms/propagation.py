@@ -14,15 +14,15 @@ from cdcore._core.isolated import drop_isolated
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.objectives import Modularity
 from cdcore._kernels.merge_tree import labels_after
-from cdcore._kernels.node_order import shuffle_blocks
 from cdcore._kernels.pairing import best_pairs
 from cdcore._kernels.relabel import number_by_first_node
 from cdcore._kernels.sweep import Mover
 from cdcore._utils.options import Seed, check_integer, check_real, check_seed
 from cdcore._utils.types import Positions, Reals
 from cdcore.algorithms.greedy import merge_greedily
-from cdcore.algorithms.local_moving.schedule import Schedule, block_bounds
+from cdcore.algorithms.local_moving.schedule import Schedule
 from cdcore.algorithms.local_moving.sweeps import LocalMoving
+from cdcore.algorithms.multilevel.level import NodeOrder
 from cdcore.graph import AnyGraphLike, GraphLike, as_any_graph, as_graph, open_backend
 from cdcore.partition import Partition, make_partition
 from cdcore.progress import ProgressOption
@@ -328,8 +328,8 @@ def mlpa(
 
 def _random_order(graph: Backend, seed: int) -> tuple[Schedule, Positions]:
     """Return the blocks, and a random order of the nodes in each."""
-    bounds = block_bounds(graph)
-    return Schedule(bounds, seed), shuffle_blocks(bounds, graph, seed, graph.team)
+    bounds, nodes = NodeOrder.shuffled(graph, seed, low_degree_first=False)
+    return Schedule(bounds, seed), nodes
 
 
 def _run_lpam(graph: Backend, make_mover: MoverFactory, schedule: Schedule) -> Positions:

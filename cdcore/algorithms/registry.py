@@ -169,6 +169,7 @@ REGISTRY = {
         _built_in("detect"),
         _built_in("leiden", is_distributed=True),
         _built_in("louvain", is_distributed=True),
+        _built_in("infomap"),
         _built_in("dlpa", is_distributed=True),
         _built_in("lpa", is_distributed=True),
         _built_in("lpam"),

@@ -107,8 +107,10 @@ def detect(
 
         save_detected(plot, as_graph(graph), found)
 
+    has_no_communities = method == "detect" and found.quality == 0
     if as_json:
         run = {"method": method, "seconds": seconds, "resolution": found.resolution}
+        run |= {"quality": found.quality, "no_communities": has_no_communities}
         run |= {name.lower(): score for name, score in scores.items()}
         if known is not None:
             run["unlabelled"] = n_unlabelled
@@ -121,6 +123,8 @@ def detect(
     }
     if method == "detect":
         facts["Resolution"] = f"{found.resolution:.3g}"
+    if has_no_communities:
+        facts["Finding"] = "no communities: each connected component is listed as one"
     facts |= {name: f"{score:z.4f}" for name, score in scores.items()}
     if n_unlabelled:
         n_scored = count(graph.n_nodes - n_unlabelled, "node")

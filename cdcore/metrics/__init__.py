@@ -7,6 +7,16 @@ position, with different results.
 """
 
 from cdcore.metrics.agreement import Scores, accuracy, ami, ari, nmi, score_against
-from cdcore.metrics.quality import conductance, modularity
+from cdcore.metrics.quality import codelength, conductance, modularity
 
-__all__ = ["Scores", "accuracy", "ami", "ari", "conductance", "modularity", "nmi", "score_against"]
+__all__ = [
+    "Scores",
+    "accuracy",
+    "ami",
+    "ari",
+    "codelength",
+    "conductance",
+    "modularity",
+    "nmi",
+    "score_against",
+]

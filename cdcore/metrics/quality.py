@@ -2,11 +2,22 @@
 
 import numpy as np
 
+from cdcore._core.local_backend import LocalBackend
+from cdcore._core.map_equation import flow_graph
 from cdcore._inputs.labels import LabelsLike, label_codes
 from cdcore._modularity import modularity_for
 from cdcore._utils.options import check_real
+from cdcore._utils.runner import Runner
 from cdcore._utils.types import Reals
-from cdcore.graph import AnyGraphLike, as_any_graph, open_backend
+from cdcore.graph import (
+    AnyGraphLike,
+    GraphLike,
+    as_any_graph,
+    as_graph,
+    csr_of,
+    graph_data_of,
+    open_backend,
+)
 
 
 def modularity(graph: AnyGraphLike, labels: LabelsLike, *, resolution: float = 1.0) -> float:
@@ -64,6 +75,50 @@ def modularity(graph: AnyGraphLike, labels: LabelsLike, *, resolution: float = 1
     with open_backend(graph, threads=1) as backend:
         counted, objective = modularity_for(graph, backend, resolution)
         return objective.quality(counted, codes)
+
+
+def codelength(graph: GraphLike, labels: LabelsLike) -> float:
+    """Return the two-level map equation: the bits for each step that describe a random walk.
+
+    The code has a codebook for each community, and one more for moves between them. It is short
+    where the walk lingers in the communities. On a directed graph the flow is PageRank's: with
+    probability 0.15 the walk jumps to a random arc, and such jumps are not coded. A self-loop is
+    one step, in an undirected graph too.
+
+    Parameters
+    ----------
+    graph : graph-like
+        Anything that `Graph` takes.
+    labels : labels
+        Any form that `Partition` takes, or a `Partition`.
+
+    Returns
+    -------
+    float
+        The code length in bits, or 0 on a graph without edges. Lower is better.
+
+    See Also
+    --------
+    infomap : A method that minimizes this.
+    modularity : Another score for the whole partition.
+
+    References
+    ----------
+    Rosvall and Bergstrom (2008), "Maps of random walks on complex networks reveal community
+    structure", PNAS 105, 1118.
+
+    Lambiotte and Rosvall (2012), "Ranking and clustering of nodes in networks with smart
+    teleportation", Physical Review E 85, 056107.
+
+    Examples
+    --------
+    >>> codelength([(0, 1), (2, 3)], [0, 0, 0, 0]), codelength([(0, 1), (2, 3)], [0, 0, 1, 1])
+    (2.0, 1.0)
+    """
+    graph = as_graph(graph)
+    codes = label_codes(labels, graph.nodes, "the graph")
+    flows, equation = flow_graph(csr_of(graph), graph_data_of(graph))
+    return equation.codelength(LocalBackend(flows, Runner(1)), codes)
 
 
 def conductance(graph: AnyGraphLike, labels: LabelsLike) -> Reals:

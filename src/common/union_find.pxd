@@ -22,11 +22,14 @@ cdef inline node_t find(node_t* parents, node_t node) noexcept nogil:
     return node
 
 
-cdef inline node_t unite(node_t* parents, node_t one, node_t other) noexcept nogil:
+cdef inline node_t unite(node_t* parents, node_t one, node_t other, bint is_shared) noexcept nogil:
     """Join two sets under the lower root, so that a set's root is its first node. Return it."""
     cdef node_t higher
     while True:
         one, other = find(parents, one), find(parents, other)
         higher = max(one, other)
+        if not is_shared:  # a locked instruction would cost label propagation a tenth on roads
+            parents[higher] = min(one, other)
+            return min(one, other)
         if one == other or compare_exchange_node(&parents[higher], &higher, min(one, other)):
             return min(one, other)

@@ -13,7 +13,7 @@ from union_find cimport parent_of, unite
 
 cdef struct Forest:
     Csr csr
-    bint is_sorted
+    bint is_sorted, is_shared
     const node_t* labels
     node_t* parents
     double* cuts  # for each range of nodes
@@ -27,7 +27,7 @@ def label_components(graph, labels, team, known=None):
     cdef Team threads = team_of(team)
     result, memory = graph.singletons() if known is None else known.copy(), []
     cdef Forest forest = Forest(
-        csr_of(graph), graph.is_sorted, nodes_of(labels), nodes_of(result), NULL
+        csr_of(graph), graph.is_sorted, threads.size > 1, nodes_of(labels), nodes_of(result), NULL
     )
     cdef Py_ssize_t task, n_ranges = count_ranges(&forest.csr)
     cdef double total_cut = 0
@@ -70,7 +70,7 @@ cdef void unite_neighbors(void* context, Py_ssize_t task, int thread) noexcept n
         cut += row_cut if weights else n_cut
         if highest < 0:
             continue
-        parent = unite(parents, node, lowest)
+        parent = unite(parents, node, lowest, forest.is_shared)
         if lowest != highest:
             end = arc
             for arc in range(start, end):
@@ -78,7 +78,7 @@ cdef void unite_neighbors(void* context, Py_ssize_t task, int thread) noexcept n
                     continue
                 neighbor = neighbors[arc]
                 if (forest.labels[neighbor] == label) & (parent_of(parents, neighbor) != parent):
-                    parent = unite(parents, parent, neighbor)
+                    parent = unite(parents, parent, neighbor, forest.is_shared)
                     if neighbor != parent:
                         store_node_relaxed(&parents[neighbor], parent)
     forest.cuts[task] = cut * (2 if forest.is_sorted else 1)

@@ -1,7 +1,8 @@
 # The weight inside each community, for the objectives that need it (`nonlinear_t`).
 #
 # A move changes it by the node's edges to two communities. That is exact in place, but not where
-# neighbours move at once, so it is counted again after each sweep in sub-rounds.
+# neighbours move at once, so it is counted again after each sweep in sub-rounds. During such a
+# sweep, the total over all communities stays as it was.
 
 from libc.stdint cimport int64_t
 
@@ -25,7 +26,12 @@ cdef inline int count_inner_weights(InnerWeights* job, Team* threads) except -1 
     cdef node_t label
     for label in range(job.csr.n_nodes):
         job.first[label * job.stride] = 0
-    return parallel_for(threads, add_inner_weights, job, count_ranges(job.csr))
+    parallel_for(threads, add_inner_weights, job, count_ranges(job.csr))
+    cdef int64_t total = 0
+    for label in range(job.csr.n_nodes):
+        total += job.first[label * job.stride]
+    job.model.total_inner[0] = total / job.model.weight_scale
+    return 0
 
 
 cdef inline void add_inner_weights(void* context, Py_ssize_t task, int thread) noexcept nogil:

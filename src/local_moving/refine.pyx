@@ -17,7 +17,8 @@ from csr cimport Csr, arc_t, csr_of, node_t, nodes_of, prefetch, prefetch_row
 from label_groups cimport LabelGroups, group_by_label
 from null_model cimport NullModel, null_model_of
 from objective cimport (
-    add_member, add_node, community_size, community_t, configure, prepare_scores, scored_t,
+    add_member, add_node, community_size, community_t, configure, nonlinear_t, prepare_scores,
+    scored_t,
 )
 from overlay cimport Replica
 from parallel cimport Team, parallel_for, team_of
@@ -84,6 +85,9 @@ def refine_with(
     job.refine_community = <refine_community_t> refine_community[community_t]
     cdef community_t* rule = NULL
     add_workspaces(&job, memory, n_labels, threads.size, community_size(&job.model, rule))
+    cdef double total_inner  # stays that of the singletons, so that communities are independent
+    if community_t in nonlinear_t:
+        total_inner, job.model.total_inner = objective.node_weights[:, 0].sum(), &total_inner
     cdef node_t rank
     with nogil:
         configure(&job.model, rule)

@@ -298,6 +298,7 @@ def specialize(Mover mover, state_t[::1] type_selector):
         mover.inner_weights = InnerWeights(
             &sweep.csr, &sweep.model, labels, &states.inner, size // sizeof(int64_t)
         )
+        sweep.model.total_inner = <double*> scratch(mover.memory, 1, sizeof(double))
         mover.are_inner_weights_stale = True
 
 

@@ -114,7 +114,7 @@ cdef inline Py_ssize_t sweep_block(
             prefetch_row(csr, queue[i + PREFETCH_DISTANCE])
         move.node = queue[i]
         sweep.active[move.node] = False
-        if not find_move(sweep, workspace, &labels, &states, &move, rule):
+        if not find_move(sweep, workspace, &labels, &states, &move, log != NULL, rule):
             continue
         if sweep.activated:
             activate_neighbors(sweep, workspace.neighbor_labels, &move)
@@ -153,7 +153,7 @@ cdef inline Py_ssize_t queue_active(
 
 cdef inline bint find_move(
     const Sweep* sweep, Workspace* workspace, const view_t* labels, const view_t* states,
-    Move* move, const state_t* rule,
+    Move* move, bint is_logged, const state_t* rule,
 ) noexcept nogil:
     """Fill in a node's best move, or return False if it stays."""
     cdef const Csr* csr = &sweep.csr
@@ -176,6 +176,8 @@ cdef inline bint find_move(
             move.detail.shares = MovedWeights(
                 visit.weight_left / csr.degrees[node], visit.weight_joined / csr.degrees[node]
             )
+            if not is_logged:
+                sweep.model.total_inner[0] += visit.weight_joined - visit.weight_left
         # The cap is far above any threshold of gain, and lets 2 ** 31 moves add up without
         # overflow.
         workspace.gain += <int64_t> (

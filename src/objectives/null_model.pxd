@@ -10,6 +10,7 @@ cdef struct NullModel:
     double volume               # the graph's summed degree, 2m
     const double* parameters    # any further numbers, which the objective's header explains
     bint is_signed              # whether edges can weigh less than 0
+    double* total_inner         # inside all communities; only under a `nonlinear_t`
 
     # The objective's `configure` sets these.
     double full_score           # the score of all of a node's weight
@@ -21,5 +22,6 @@ cdef inline NullModel null_model_of(objective, double volume) except *:
     weights = objective.node_weights
     return NullModel(
         doubles_of(weights), len(weights), weights.shape[1] if weights.ndim == 2 else 1,
-        objective.resolution, volume, doubles_of(objective.parameters), objective.is_signed, 0, 0,
+        objective.resolution, volume, doubles_of(objective.parameters), objective.is_signed,
+        NULL, 0, 0,
     )

@@ -27,12 +27,14 @@ from libc.string cimport memcpy
 cimport cpm
 cimport directed
 cimport likelihood
+cimport map_equation
 cimport modularity
 cimport product
 from cpm cimport CpmCommunity
 from csr cimport node_t
 from directed cimport DirectedCommunity
 from likelihood cimport LikelihoodCommunity
+from map_equation cimport MapCommunity
 from modularity cimport ModularityCommunity
 from null_model cimport NullModel
 from product cimport ProductCommunity
@@ -45,6 +47,7 @@ ctypedef fused penalized_t:
 
 ctypedef fused nonlinear_t:
     LikelihoodCommunity
+    MapCommunity
 
 ctypedef fused scored_t:
     ProductCommunity
@@ -74,6 +77,8 @@ cdef inline void configure(NullModel* model, const community_t* rule) noexcept n
         product.configure(model)
     elif community_t is LikelihoodCommunity:
         likelihood.configure(model)
+    elif community_t is MapCommunity:
+        map_equation.configure(model)
 
 
 cdef inline void add_node(
@@ -90,6 +95,8 @@ cdef inline void add_node(
         product.add_node(model, community, node, sign)
     elif community_t is LikelihoodCommunity:
         likelihood.add_node(model, community, node, sign)
+    elif community_t is MapCommunity:
+        map_equation.add_node(model, community, node, sign)
 
 
 cdef inline void add_member(
@@ -126,6 +133,8 @@ cdef inline double score(
         return product.score(visit, community, weight)
     elif scored_t is LikelihoodCommunity:
         return likelihood.score(visit, community, weight, to_beat)
+    elif scored_t is MapCommunity:
+        return map_equation.score(visit, community, weight, to_beat)
 
 
 cdef inline void prepare_scores(

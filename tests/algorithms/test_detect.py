@@ -100,15 +100,36 @@ def test_planted_communities_of_any_size_are_found(n_nodes, mu, options, least):
     assert np.mean([cdcore.ami(truth, cdcore.detect(graph)) for graph, truth in graphs]) > least
 
 
-def test_two_graphs_side_by_side_keep_their_communities():
-    graphs, truths = zip(*(cdcore.lfr(5000, 0.5, seed=seed) for seed in range(2)), strict=True)
+@pytest.mark.parametrize(("n_graphs", "n_nodes"), [(2, 5000), (6, 1500)])
+@pytest.mark.parametrize("n_links", [0, 200])
+def test_graphs_side_by_side_keep_their_communities(n_graphs, n_nodes, n_links):
+    graphs, truths = zip(*(cdcore.lfr(n_nodes, 0.5, seed=n) for n in range(n_graphs)), strict=True)
     matrix = scipy.sparse.block_diag([graph.to_scipy() for graph in graphs])
-    assert cdcore.ami(np.append(truths[0], truths[1] + 5000), cdcore.detect(matrix)) > 0.99
+    ends = np.random.default_rng(0).integers(n_graphs * n_nodes, size=(2, n_links))
+    links = scipy.sparse.coo_array((np.ones(n_links), ends), matrix.shape)
+    matrix = matrix + links + links.T
+    truth = np.concatenate([labels + n * n_nodes for n, labels in enumerate(truths)])
+    assert cdcore.ami(truth, cdcore.detect(matrix)) > 0.99
 
 
 def test_two_large_faint_communities_are_found():
     graph = nx.planted_partition_graph(2, 1000, 0.008, 0.002, seed=0)
     assert cdcore.ami(np.arange(2000) // 1000, cdcore.detect(graph)) > 0.7
+
+
+@pytest.mark.parametrize(
+    ("n_nodes", "mu", "degree", "least"), [(1000, 0.7, 20, 0.5), (1000, 0.6, 10, 0.4)]
+)
+def test_communities_too_faint_for_their_price_are_still_guessed(n_nodes, mu, degree, least):
+    graph, truth = cdcore.lfr(n_nodes, mu, average_degree=degree)
+    assert cdcore.ami(truth, cdcore.detect(graph)) > least
+
+
+def test_a_clique_in_a_random_graph_is_its_one_community():
+    graph = nx.gnm_random_graph(2000, 8000, seed=0)
+    graph.add_edges_from(nx.complete_graph(30).edges)
+    found = cdcore.detect(graph)
+    assert cdcore.ami(np.arange(2000) < 30, found) > 0.7
 
 
 def test_a_ring_of_cliques_keeps_its_cliques():
@@ -119,6 +140,26 @@ def test_a_few_heavy_edges_do_not_hide_the_communities():
     graph, truth = cdcore.lfr(3000, 0.3)
     weights = 1 + np.random.default_rng(0).pareto(1.5, graph.n_edges)
     assert cdcore.ami(truth, cdcore.detect(reweighted(graph, weights))) > 0.9
+
+
+def test_very_uneven_weights_give_way_to_the_edges():
+    graph, truth = cdcore.lfr(3000, 0.4)
+    weights = np.random.default_rng(0).lognormal(0, 2, graph.n_edges)
+    assert cdcore.ami(truth, cdcore.detect(reweighted(graph, weights))) > 0.99
+
+
+@pytest.mark.parametrize("contrast", [0, 0.8])
+def test_a_dense_matrix_shows_its_blocks_or_none(contrast):
+    blocks = np.arange(400) // 20
+    upper = np.triu(
+        np.random.default_rng(0).random((400, 400)) + contrast * np.equal.outer(blocks, blocks), 1
+    )
+    assert cdcore.ami(blocks * (contrast > 0), cdcore.detect(upper + upper.T)) > 0.95
+
+
+def test_neighbors_in_ten_dimensions_are_not_shattered():
+    points, truth = make_blobs(9000, 10, centers=3, random_state=1)
+    assert cdcore.ari(truth, cdcore.detect(kneighbors_graph(points, 15))) == 1
 
 
 def test_communities_that_only_the_weights_show():

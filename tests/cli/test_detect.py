@@ -3,8 +3,10 @@ import re
 import shlex
 from importlib.metadata import version
 
+import numpy as np
 import pytest
 
+import cdcore
 from cdcore.algorithms import METHODS, TAKE_K
 from tests.graphs import TRIANGLES, data_path
 
@@ -38,7 +40,7 @@ def test_k(run, write, method):
 
 def test_the_default_method_estimates_a_resolution(run):
     facts = facts_in(run("detect", data_path("football/football.gml"))[1])
-    assert (facts["Method"].split(",")[0], facts["Communities"]) == ("detect", "12")
+    assert (facts["Method"].split(",")[0], facts["Communities"]) == ("detect", "11")
     assert 2 < float(facts["Resolution"]) < 3
 
 
@@ -109,3 +111,9 @@ def test_an_attribute_with_gaps_serves_as_truth(run, write):
 
 def test_version(run):
     assert run("--version") == (0, f"cdcore {version('cdcore')}\n", "")
+
+
+def test_it_says_when_there_are_no_communities(run, tmp_path):
+    for mu, is_noise in (0.95, True), (0.3, False):
+        np.savetxt(tmp_path / "edges.txt", cdcore.lfr(2000, mu)[0].edges(), "%d")
+        assert ("no communities" in run("detect", tmp_path / "edges.txt")[1]) == is_noise

@@ -11,7 +11,7 @@ from tests.contract.algorithms import assert_same, every_algorithm, every_method
 from tests.graphs import fewer, graphs, random_graph
 
 TAKE_ALL_KINDS = {"consensus", "scan", "leiden", "louvain", "detect"}
-USE_SIDES = {*TAKE_ALL_KINDS, "choose_k"}  # which asks detect
+USE_SIDES = TAKE_ALL_KINDS
 FOLLOW_ARCS = {*USE_SIDES, "edge_betweenness", "girvan_newman", "infomap"}
 BY_EDGE = {"structural_similarity", "neighborhood_density"}
 KINDS = ["directed", "bipartite", "signed", "directed signed", "bipartite signed"]

@@ -14,10 +14,8 @@ import numpy as np
 from cdcore._core.backend import Backend
 from cdcore._core.levels import Aggregation
 from cdcore._core.objectives import Constraints, Objective
-from cdcore._kernels.node_order import shuffle_blocks
 from cdcore._kernels.relabel import number_by_first_node
-from cdcore._utils.types import Marks, Positions
-from cdcore.algorithms.local_moving.schedule import block_bounds
+from cdcore._utils.types import Marks, Positions, Reals
 from cdcore.algorithms.multilevel.level import Level, NodeOrder
 
 QUALITY_TOLERANCE = 1e-12  # a smaller difference is rounding
@@ -75,7 +73,9 @@ class Outcome(NamedTuple):
     labels: Positions
     aggregations: list[Aggregation]
     near_boundary: Marks | None = None
-    total_cut: float | None = None  # if it is known
+    # If they are known; see `Backend`. The second is for the aggregations but the last.
+    total_cut: float | None = None
+    cut_within_groups: Reals | None = None
 
 
 def run_louvain[B: Backend](level: Level[B], start: Positions | None, seeds: SeedStream) -> Outcome:
@@ -131,10 +131,8 @@ def _cycle(
 ) -> Outcome:
     """Do the work of `run_cycle`, perhaps in another process."""
     level = Level(graph, objective, constraints)
-    seed, bounds = seeds.draw(), block_bounds(graph)
-    order = NodeOrder(
-        bounds, shuffle_blocks(bounds, graph, seed, graph.team, variant.low_degree_first)
-    )
+    seed = seeds.draw()
+    order = NodeOrder.shuffled(graph, seed, variant.low_degree_first)
 
     # Coarsen: move nodes, refine, aggregate.
     labels, n_labels = number_by_first_node(level.move_nodes(start, order, seed))
@@ -153,12 +151,21 @@ def _cycle(
 
     # Uncoarsen: project the communities down, and move the nodes on their boundaries.
     labels, active = above.labels.take(parents), None
-    # Just below the top, nodes have moved already. Louvain leaves out the costly original level.
-    if above.aggregations and (variant.refines or depth > 0):
+    aggregations = [Aggregation(parents, coarse.graph.loops), *above.aggregations]
+    if depth == 0 and not variant.refines:
+        # Louvain leaves out the costly original level, so the smaller graph has the same cuts.
+        return Outcome(labels, aggregations, None, *_cuts_of(coarse.graph, above))
+    if above.aggregations:  # just below the top, nodes have moved already
         active = coarse.graph.boundary(above.labels, above.near_boundary).take(parents)
         labels = level.move_nodes(labels, order, seeds.state, active)
-    aggregations = [Aggregation(parents, coarse.graph.loops), *above.aggregations]
     return Outcome(labels, aggregations, active)
+
+
+def _cuts_of(coarse: Backend, above: Outcome) -> tuple[float, Reals]:
+    """Return the cuts of an outcome that is projected down from a graph, and not changed."""
+    parents = [each.parents for each in above.aggregations[:-1]]
+    within = coarse.cut_within_groups(above.labels, parents) if parents else []
+    return coarse.total_cut(above.labels), np.array([0.0, *within])
 
 
 def _is_worth_refining(graph: Backend, n_labels: int) -> bool:

@@ -1,19 +1,22 @@
 """One level of Louvain or Leiden, and the three phases that work on it."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
 
 from cdcore._core.backend import Backend
-from cdcore._core.objectives import Constraints, LinearObjective, Objective
+from cdcore._core.objectives import Constraints, LinearObjective, Modularity, Objective
+from cdcore._kernels.node_order import shuffle_blocks
 from cdcore._kernels.relabel import number_by_first_node
 from cdcore._utils.types import Marks, Positions
-from cdcore.algorithms.local_moving.schedule import Schedule
+from cdcore.algorithms.local_moving.schedule import Schedule, block_bounds
 from cdcore.algorithms.local_moving.sweeps import LocalMoving
 
 # Local moving ends once a sweep gains less than this share of the weight. After a start from
 # singletons the next level goes on from there, so that can end much sooner.
 MIN_COLD_GAIN, MIN_WARM_GAIN = 5e-3, 1e-4
+FINE_RESOLUTION = 1 / 40  # times sqrt(m), with which modularity's resolution limit grows
 
 
 class NodeOrder(NamedTuple):
@@ -21,6 +24,12 @@ class NodeOrder(NamedTuple):
 
     bounds: Positions
     nodes: Positions
+
+    @classmethod
+    def shuffled(cls, graph: Backend, seed: int, low_degree_first: bool = True) -> NodeOrder:
+        """Cut a graph into blocks, and order each at random."""
+        bounds = block_bounds(graph)
+        return cls(bounds, shuffle_blocks(bounds, graph, seed, graph.team, low_degree_first))
 
 
 class Level[AnyBackend: Backend](NamedTuple):
@@ -83,3 +92,12 @@ class Level[AnyBackend: Backend](NamedTuple):
         """Return the level with its objective at another resolution."""
         assert isinstance(self.objective, LinearObjective)
         return Level(self.graph, self.objective.with_resolution(resolution), self.constraints)
+
+
+def fine_start(graph: Backend, order: NodeOrder, seed: int) -> Positions:
+    """Return small communities, by local moving under modularity at a high resolution.
+
+    A nonlinear objective takes several times as long to find such communities from singletons.
+    """
+    resolution = max(FINE_RESOLUTION * math.sqrt(graph.n_arcs / 2), 1)
+    return Level(graph, Modularity(graph.degrees, resolution)).move_nodes(None, order, seed)

@@ -189,7 +189,10 @@ def as_partition(nodes: Names, problem: Problem, outcome: Outcome) -> Partition:
         quality = level.quality(outcome.labels, cut)
     hierarchy = None
     if finer := outcome.aggregations[:-1]:
-        hierarchy = Hierarchy(modularity, whole.volume, level.graph, subset, outcome.labels, finer)
+        cuts = outcome.cut_within_groups
+        if cuts is None:
+            cuts = level.graph.cut_within_groups(outcome.labels, [each.parents for each in finer])
+        hierarchy = Hierarchy(modularity, whole.volume, level.graph.volume, subset, finer, cuts)
     return scored_partition(
         nodes, labels, score, quality * problem.quality_unit, problem.resolution, hierarchy
     )
