@@ -175,7 +175,6 @@ def _weigh_evidence(
             return Verdict.NO_COMMUNITIES
     if found is None or (
         is_testable
-        and not found.is_spatial
         and found.may_hide_more
         and is_significant(subgraph(graph.csr, graph.singletons(), found.labels))
     ):

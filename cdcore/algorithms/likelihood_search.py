@@ -104,6 +104,8 @@ class LikelihoodSearch:
         log_odds, resolution = self._log_odds(fit), self._resolution(fit)
         has_giant = self._giant_share(fit) > MAX_UNDIVIDED_SHARE
         may_hide_more = has_giant or fit.mixing < MIN_BACKGROUND_MIXING
+        if may_hide_more and is_spatial:  # merging may have made sound communities look so
+            may_hide_more = self._first.score > 0 and not self._is_spatial(self._first)
         return Division(fit.labels, log_odds, resolution, is_spatial, is_clear, may_hide_more)
 
     def _rising_fits(self, is_thorough: bool) -> Iterator[Fit]:
