@@ -11,9 +11,9 @@ from cdcore._inputs.labels import LabelsLike, align, parse_labels
 from cdcore._inputs.names import sort_names
 from cdcore._kernels.aggregate import aggregate
 from cdcore._kernels.node_order import sort_blocks
-from cdcore._kernels.subgraph import weighted_degrees
+from cdcore._kernels.subgraph import take_rows
 from cdcore._utils.options import check_integer
-from cdcore._utils.runner import CALLING_THREAD, Runner
+from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Names, Positions, Reals
 from cdcore.graph import Graph, GraphLike, as_graph, graph_data_of
 from cdcore.metrics.quality import conductance
@@ -70,14 +70,13 @@ def describe(
 
     top, graph = check_integer("top", top, 0), as_graph(graph, threads)
     names, codes = _name_communities(graph, labels)
-    weights = _weights_to_communities(graph, codes, len(names), threads)
-    is_own = weights.indices == np.repeat(codes, np.diff(weights.indptr))
-    inner_degrees = _sum_rows(weights, weights.data * is_own)
+    arcs = _as_arcs(_symmetric_matrix(graph))
+    inner_degrees = Csr(*take_rows(arcs, arcs.singletons(), codes, codes), None).degrees
 
     sizes, inner_weights = np.bincount(codes), np.bincount(codes, inner_degrees) / 2
     loops, n_pairs = graph_data_of(graph).loops, _count_pairs(graph, codes, sizes)
     linking = inner_weights if loops is None else inner_weights - np.bincount(codes, loops)
-    total = weights.data.sum() / 2 or 1.0
+    total = arcs.volume / 2 or 1.0
     outgoing, incoming = (np.bincount(codes, each) / total for each in _out_and_in_degrees(graph))
     columns = {
         "size": sizes,
@@ -126,7 +125,7 @@ def community_graph(graph: GraphLike, labels: LabelsLike, *, threads: int | None
     graph = as_graph(graph, threads)
     names, codes = _name_communities(graph, labels)
     matrix = graph.to_scipy() if graph.is_directed else _symmetric_matrix(graph)
-    sums = _sum_blocks(matrix, codes, codes, (len(names), len(names)), threads).tocoo()
+    sums = _sum_blocks(_as_arcs(matrix), codes, codes, (len(names), len(names)), threads).tocoo()
     rows, columns, weights = sums.row, sums.col, sums.data
     if not graph.is_directed:  # every edge was counted from both ends
         weights = weights * (np.sign(columns - rows) + 1) / 2  # weight 0 is no edge
@@ -180,8 +179,9 @@ def memberships(
     """
     graph = as_graph(graph, threads)
     names, codes = _name_communities(graph, labels)
-    shares = _weights_to_communities(graph, codes, len(names), threads)
-    shares.data /= np.repeat(_sum_rows(shares, shares.data), np.diff(shares.indptr))
+    arcs = _as_arcs(_symmetric_matrix(graph))
+    shares = _sum_blocks(arcs, arcs.singletons(), codes, (graph.n_nodes, len(names)), threads)
+    shares.data /= np.repeat(arcs.degrees, np.diff(shares.indptr))
     return shares
 
 
@@ -199,25 +199,21 @@ def _symmetric_matrix(graph: Graph) -> Matrix:
     return matrix if loops is None else matrix + scipy.sparse.diags_array(loops).tocsr()
 
 
-def _weights_to_communities(
-    graph: Graph, codes: Positions, n_communities: int, threads: int | None
-) -> Matrix:
-    rows, shape = np.arange(graph.n_nodes, dtype=np.int32), (graph.n_nodes, n_communities)
-    return _sum_blocks(_symmetric_matrix(graph), rows, codes, shape, threads)
+def _as_arcs(matrix: Matrix) -> Csr:
+    """Return a square matrix as the kernels take it, with its diagonal among the arcs."""
+    indices = matrix.indices.astype(np.int32, copy=False)
+    return Csr(matrix.indptr.astype(np.int64), indices, matrix.data, None)
 
 
 def _sum_blocks(
-    matrix: Matrix,
+    arcs: Csr,
     row_labels: Positions,
     column_labels: Positions,
     shape: tuple[int, int],
     threads: int | None,
 ) -> Matrix:
     """Add up the rows of a square matrix by one set of labels, and its columns by another."""
-    n_rows, indices = shape[0], matrix.indices.astype(np.int32, copy=False)
-    arcs = Csr(
-        matrix.indptr.astype(np.int64), indices, matrix.data, None, np.zeros(len(row_labels))
-    )
+    n_rows = shape[0]
     # Aggregation finds the weight inside a label by subtraction, which can leave rounding errors.
     # Numbering the columns after the rows puts no arc inside one.
     with Runner(threads) as runner:
@@ -225,11 +221,6 @@ def _sum_blocks(
             arcs, column_labels + n_rows, sum(shape), runner.team(arcs.work), row_labels
         )
     return scipy.sparse.csr_array((sums.copy(), columns - n_rows, offsets[: n_rows + 1]), shape)
-
-
-def _sum_rows(matrix: Matrix, values: Reals) -> Reals:
-    """Add up a value for each entry of a matrix, by row."""
-    return weighted_degrees(matrix.indptr.astype(np.int64), values, CALLING_THREAD)
 
 
 def _count_pairs(graph: Graph, codes: Positions, sizes: Integers) -> Reals:
@@ -256,7 +247,8 @@ def _out_and_in_degrees(graph: Graph) -> tuple[Reals, Reals]:
 def _top_members(
     nodes: Names, codes: Positions, sizes: Integers, scores: Reals, top: int
 ) -> list[list[Any]]:
-    grouped = np.argsort(codes, stable=True)
+    # NumPy has a radix sort for types of up to 16 bits.
+    grouped = np.argsort(codes.astype(np.min_scalar_type(len(sizes))), stable=True)
     bounds = np.cumulative_sum(sizes, dtype=np.int32, include_initial=True)
     ranked = nodes[grouped[sort_blocks(bounds, scores[grouped])]]
     return [ranked[start:stop][:top].tolist() for start, stop in pairwise(bounds.tolist())]
