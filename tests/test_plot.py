@@ -309,3 +309,20 @@ def test_saved_figures_have_their_panels_and_leave_matplotlib_alone(tmp_path):
     assert path.read_text("utf-8").count("Mixing parameter") == 4
     assert dict.copy(matplotlib.rcParams) == settings
     assert not pyplot.get_fignums()
+
+
+@pytest.mark.parametrize("summary", [False, True])
+def test_names_and_a_legend(summary):
+    ax = Figure().subplots()
+    labels = [0, 0, 1, 1, 1, 1]
+    plot.network(BRIDGED, labels, summary=summary, names={0: "_$big"}, legend=True, ax=ax)
+    assert "_$big" in [text.get_text() for text in ax.texts]
+    assert ("A disc is a community" in ax.get_xlabel()) == summary
+    legend = [text.get_text() for text in ax.get_legend().get_texts()]
+    assert legend == ["_$big: 4 nodes", "1: 2 nodes"]
+
+
+@pytest.mark.parametrize("options", [{"names": ["a"]}, {"names": {2: "a"}}, {"summary": "no"}])
+def test_a_bad_option_of_network_is_named(options):
+    with pytest.raises((TypeError, ValueError), match=next(iter(options))):
+        plot.network(BRIDGED, [0, 0, 0, 1, 1, 1], **options)

@@ -45,7 +45,7 @@ def dendrogram(partition_or_dendrogram: Partition | Dendrogram, *, ax: Axes | No
     Parameters
     ----------
     partition_or_dendrogram : Partition or Dendrogram
-        The result of `greedy_modularity`, `girvan_newman` or `average_linkage`, or its
+        The result of a hierarchical method, such as `greedy_modularity` or `walktrap`, or its
         ``dendrogram``.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on; by default, those of a new figure.
@@ -113,7 +113,7 @@ def _label_leaves(ax: Axes, tree: Dendrogram, drawn: TruncatedTree, sizes: Integ
 def _unpack(given: Partition | Dendrogram) -> tuple[Dendrogram, Partition | None]:
     if isinstance(given, Dendrogram):
         return given, None
-    methods = "greedy_modularity, girvan_newman or average_linkage"
+    methods = "greedy_modularity, girvan_newman, average_linkage, walktrap or leading_eigenvector"
     if not isinstance(given, Partition):
         raise TypeError(f"dendrogram needs the result of {methods}, not {type(given).__name__}")
     if given.dendrogram is None:

@@ -1,14 +1,17 @@
 """The network, colored by community."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import EllipseCollection, LineCollection
 from matplotlib.colors import to_rgba
+from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 from scipy.sparse import csr_array
 
 from cdcore._inputs.labels import LabelsLike
-from cdcore._utils.options import Seed, check_seed
+from cdcore._utils.options import Seed, check_flag, check_integer, check_seed
 from cdcore._utils.types import Positions, Reals
 from cdcore._utils.wording import count
 from cdcore.graph import Graph, GraphLike, as_graph, csr_of
@@ -17,6 +20,7 @@ from cdcore.plot._layout import Adjacency, Points, as_xy, disc_radii, place_disc
 from cdcore.plot._style import (
     FOREGROUND,
     GREY,
+    PALETTE,
     PLAIN,
     axes_or_new,
     colors_of,
@@ -32,7 +36,14 @@ LINKS_PER_COMMUNITY = 3
 
 
 def network(
-    graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None, seed: Seed = 0
+    graph: GraphLike,
+    labels: LabelsLike,
+    *,
+    summary: bool | None = None,
+    names: Mapping[int, str] | None = None,
+    legend: bool = False,
+    ax: Axes | None = None,
+    seed: Seed = 0,
 ) -> Axes:
     """Draw a graph with each community in a disc of its own, near those that it is linked to.
 
@@ -46,6 +57,12 @@ def network(
         Anything that `Graph` takes.
     labels : labels
         The communities, in any form that `Partition` takes.
+    summary : bool, optional
+        True draws a disc for each community, and False every node, whatever the graph's size.
+    names : dict of int to str, optional
+        Names to write on communities, by their numbers in a `Partition`: 0 is the largest.
+    legend : bool, default False
+        List the nine largest communities, which have a color each, with their sizes.
     ax : matplotlib.axes.Axes, optional
         The axes to draw on; by default, those of a new figure.
     seed : int, numpy.random.Generator, RandomState or None, default 0
@@ -70,19 +87,57 @@ def network(
     """
     graph = as_graph(graph)
     found = Partition(graph, labels)
+    if summary is None:
+        summary = graph.n_nodes > MAX_NODES or graph.n_edges > MAX_EDGES
+    draw = _draw_communities if check_flag("summary", summary) else _draw_nodes
+    names = _check_names({} if names is None else names, found)
+    check_flag("legend", legend)
     random = np.random.default_rng(check_seed(seed))
-    ax = axes_or_new(ax, 7, 7)
+    ax = axes_or_new(ax, 10 if legend else 7, 7)
     ax.set(aspect="equal", xticks=[], yticks=[], frame_on=False)
     communities = count(found.n_communities, "community", "communities")
     ax.set_xlabel(f"{count(graph.n_nodes, 'node')} in {communities}")
-    if graph.n_nodes > MAX_NODES or graph.n_edges > MAX_EDGES:
-        _draw_communities(ax, graph, found, random)
-    elif graph.n_nodes:
-        _draw_nodes(ax, graph, found, random)
+    if graph.n_nodes:
+        draw(ax, graph, found, names, random)
+        if legend:
+            _add_legend(ax, found, names)
     return ax
 
 
-def _draw_nodes(ax: Axes, graph: Graph, found: Partition, random: np.random.Generator) -> None:
+def _check_names(names: Mapping[int, str], found: Partition) -> dict[int, str]:
+    if not isinstance(names, Mapping):
+        raise TypeError(f"names must be a dict from numbers of communities to text, not {names!r}")
+    last = found.n_communities - 1
+    return {
+        check_integer("each key of names", number, 0, last): node_label(name)
+        for number, name in names.items()
+    }
+
+
+def _add_legend(ax: Axes, found: Partition, names: Mapping[int, str]) -> None:
+    sizes = found.sizes[: len(PALETTE)]
+    ax.set_anchor("W")  # so that any room beside the square picture is the legend's
+    legend = ax.legend(
+        [Patch(color=color) for color in PALETTE[: len(sizes)]],
+        [f"{names.get(i, i)}: {count(size, 'node')}" for i, size in enumerate(sizes)],
+        title="The largest" if len(sizes) < found.n_communities else None,
+        loc="center left",
+        bbox_to_anchor=(1, 0.5),
+        frameon=False,
+    )
+    for text in legend.get_texts():
+        text.set(**PLAIN)
+
+
+def _write_name(ax: Axes, name: str, center: complex) -> None:
+    box = {"boxstyle": "round", "facecolor": "white", "alpha": 0.85, "linewidth": 0}
+    style = {"color": FOREGROUND, "weight": "bold", "bbox": box, "zorder": 4, **PLAIN}
+    ax.text(center.real, center.imag, name, ha="center", va="center", **style)
+
+
+def _draw_nodes(
+    ax: Axes, graph: Graph, found: Partition, names: Mapping[int, str], random: np.random.Generator
+) -> None:
     labels, radii = found.labels, disc_radii(found.sizes)
     links = _aggregate(graph, labels, found.n_communities)
     centers = place_discs(_normalize(links), 1.15 * radii + 0.4, random)
@@ -99,6 +154,8 @@ def _draw_nodes(ax: Axes, graph: Graph, found: Partition, random: np.random.Gene
     node_radii = 0.36 + 0.3 * np.sqrt(degrees / (degrees.max() or 1))
     nodes = _add_discs(ax, points, node_radii, colors_of(labels), "nodes")
     nodes.set(edgecolor="white", linewidth=np.clip((unit - 3) / 10, 0, 0.8))
+    for community, name in names.items():
+        _write_name(ax, name, centers[community] + 1j * (radii[community] + 0.2))
     if graph.n_nodes <= MAX_LABELLED_NODES:
         halo = [withStroke(linewidth=2, foreground="white")]
         style = {
@@ -132,7 +189,7 @@ def _draw_edges(ax: Axes, graph: Graph, labels: Positions, points: Points, unit:
 
 
 def _draw_communities(
-    ax: Axes, graph: Graph, found: Partition, random: np.random.Generator
+    ax: Axes, graph: Graph, found: Partition, names: Mapping[int, str], random: np.random.Generator
 ) -> None:
     sizes = found.sizes[:MAX_COMMUNITIES]
     radii = disc_radii(sizes)
@@ -158,7 +215,9 @@ def _draw_communities(
     is_dark = colors[:, :3] @ (0.3, 0.59, 0.11) < 0.5
     for community, center in enumerate(centers):
         size = min(0.85 * unit * radii[community], 12)
-        if size >= 5:
+        if community in names:
+            _write_name(ax, names[community], center)
+        elif size >= 5:
             style = {"size": size, "color": "white" if is_dark[community] else FOREGROUND, **PLAIN}
             x, y = as_xy(center)
             ax.text(x, y, str(community), ha="center", va="center_baseline", **style)
