@@ -137,7 +137,9 @@ def test_a_loop_with_all_the_weight_still_gives_k_communities(loop):
 
 
 @pytest.mark.parametrize("name", ["ratio_cut", "normalized_cut", "spectral_modularity"])
-def test_a_chosen_k_that_would_take_very_long_is_refused(name):
+def test_a_chosen_k_that_would_take_very_long_is_refused(monkeypatch, name):
+    choice = cdcore.Choice(7000, "detect", np.empty(0))
+    monkeypatch.setattr("cdcore.algorithms.spectral_clustering.choose_k", lambda *_, **__: choice)
     windmill = [edge for u in range(1, 14_000, 2) for edge in ((0, u), (0, u + 1), (u, u + 1))]
     with pytest.raises(ValueError, match=r"choose_k gives k=\d{4}.*give a smaller k"):
         getattr(cdcore, name)(windmill)
