@@ -1,8 +1,10 @@
 """The result of every algorithm."""
 
+import copy
 import os
+from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
@@ -10,7 +12,15 @@ from numpy.typing import DTypeLike, NDArray
 import cdcore  # for the hints that name Dendrogram, whose module imports this one
 from cdcore._core.backend import Backend
 from cdcore._core.levels import Hierarchy
-from cdcore._inputs.labels import LabelsLike, align, group_nodes, label_codes, parse_labels
+from cdcore._inputs.ids import continue_ids
+from cdcore._inputs.labels import (
+    Labelling,
+    LabelsLike,
+    align,
+    group_nodes,
+    label_codes,
+    parse_labels,
+)
 from cdcore._inputs.libraries import igraph_names
 from cdcore._inputs.names import spell_names
 from cdcore._kernels.relabel import number_by_size
@@ -28,7 +38,8 @@ class Partition:
     """A community for each node of a graph.
 
     Communities are numbered from 0 by descending size, and on a tie by their first node, so equal
-    groupings have equal labels. ``np.asarray(partition)`` gives the labels.
+    groupings have equal labels. ``np.asarray(partition)`` and iteration give the labels, and
+    ``partition[node]`` one node's community. After `match`, that is its id.
 
     Parameters
     ----------
@@ -54,10 +65,14 @@ class Partition:
 
     __slots__ = (
         "_dendrogram",
+        "_ids",
         "_labels",
         "_levels",
         "_modularity",
+        "_n_updates",
+        "_next_id",
         "_nodes",
+        "_positions",
         "_quality",
         "_resolution",
         "_sizes",
@@ -77,6 +92,9 @@ class Partition:
         self._dendrogram: cdcore.Dendrogram | None = None
         self._resolution: float | None = None
         self._quality: float | None = None
+        self._ids: Integers | None = None  # unless they are the labels
+        self._next_id, self._n_updates = len(sizes), 0
+        self._positions: dict[Any, int] | None = None
         self._modularity = None
         self._levels: tuple[Partition, ...] | Hierarchy = ()
 
@@ -84,6 +102,11 @@ class Partition:
     def labels(self) -> Positions:
         """The community of each node, as a read-only int32 array aligned with `nodes`."""
         return self._labels
+
+    @property
+    def ids(self) -> Integers:
+        """The id of each community, which is its label unless this is the result of `match`."""
+        return frozen(np.arange(self.n_communities)) if self._ids is None else self._ids
 
     @property
     def nodes(self) -> Names:
@@ -140,6 +163,37 @@ class Partition:
         """The node names in each community, as a new list of sets."""
         return group_nodes(self.nodes, self._labels, set)
 
+    def match(self, previous: LabelsLike) -> Partition:
+        """Give each community the id of the earlier one that it continues, or a new id.
+
+        Pairs of communities are matched one to one, those that share most nodes first. A pair must
+        share a third of the smaller one's nodes. New ids are above all that `match` has seen, so a
+        chain of matched partitions never uses an id again.
+
+        Parameters
+        ----------
+        previous : labels
+            An earlier `Partition`, or integer ids in any form that `Partition` takes. If they name
+            their nodes, some may be gone and others may be new.
+
+        Returns
+        -------
+        Partition
+            The same communities and `labels`, with other `ids`. `to_dict`, `to_series`, `to_frame`,
+            ``partition[node]`` and `write` show those.
+
+        Examples
+        --------
+        >>> today = Partition([("a", "b"), ("c", "d"), ("d", "e")], [0, 0, 1, 1, 1])
+        >>> today.match({"a": 7, "b": 7, "z": 9}).to_dict()
+        {'a': 7, 'b': 7, 'c': 10, 'd': 10, 'e': 10}
+        """
+        next_id = previous._next_id if isinstance(previous, Partition) else 0
+        ids = continue_ids(self._labels, self._nodes, parse_ids(previous), next_id)
+        matched = copy.copy(self)
+        matched._ids, matched._next_id = frozen(ids), max(next_id, int(ids.max(initial=-1)) + 1)
+        return matched
+
     def to_dict(self) -> dict[Any, int]:
         """Map the nodes to their communities.
 
@@ -148,7 +202,20 @@ class Partition:
         dict
             The community of each node name.
         """
-        return dict(zip(self.nodes.tolist(), self._labels.tolist(), strict=True))
+        return dict(zip(self.nodes.tolist(), ids_by_node(self).tolist(), strict=True))
+
+    def to_series(self) -> Any:
+        """Build a column of the communities, which pandas aligns by the nodes' names.
+
+        Returns
+        -------
+        pandas.Series
+            Named ``community``, with the index ``node``.
+        """
+        import pandas as pd
+
+        index = pd.Index(self.nodes, name="node", tupleize_cols=False)
+        return pd.Series(ids_by_node(self), index, name="community", copy=True)
 
     def to_frame(self) -> Any:
         """Build a table of the nodes and their communities.
@@ -160,7 +227,7 @@ class Partition:
         """
         import pandas as pd
 
-        return pd.DataFrame({"node": self.nodes, "community": self._labels})
+        return pd.DataFrame({"node": self.nodes, "community": ids_by_node(self)})
 
     def to_parquet(self, path: str | os.PathLike[str]) -> None:
         """Write the columns ``node`` and ``community``. Names that are not all numbers become text.
@@ -177,7 +244,7 @@ class Partition:
         arrow, parquet = (import_extra(name, "Parquet") for name in ("pyarrow", "pyarrow.parquet"))
         names = spell_names(self.nodes) if self.nodes.dtype == object else self.nodes
         content = arrow.BufferOutputStream()
-        parquet.write_table(arrow.table({"node": names, "community": self._labels}), content)
+        parquet.write_table(arrow.table({"node": names, "community": ids_by_node(self)}), content)
         save(Path(path), content.getvalue().to_pybytes())
 
     def to_igraph(self, graph: Any) -> Any:
@@ -206,6 +273,22 @@ class Partition:
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         return np.array(self._labels, dtype, copy=copy)
 
+    def __getitem__(self, node: Any) -> int:
+        """Return the id of a node's community."""
+        label = self._labels.item(self._position_of_node()[node])
+        return label if self._ids is None else self._ids.item(label)
+
+    def __contains__(self, node: object) -> bool:
+        return node in self._position_of_node()
+
+    def _position_of_node(self) -> dict[Any, int]:
+        if self._positions is None:
+            self._positions = {node: index for index, node in enumerate(self._nodes.tolist())}
+        return self._positions
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._labels.tolist())
+
     def __len__(self) -> int:
         return len(self._labels)
 
@@ -220,6 +303,14 @@ class Partition:
     def __hash__(self) -> int:
         return hash(self._labels.tobytes())
 
+    def __copy__(self) -> Self:
+        """Share all fields. A copy through `__getstate__` would compute the levels."""
+        other = object.__new__(type(self))
+        _, fields = cast(tuple[None, dict[str, Any]], object.__getstate__(self))
+        for name, value in fields.items():
+            setattr(other, name, value)
+        return other
+
     def __getstate__(self) -> dict[str, Any]:
         return {
             "version": FORMAT_VERSION,
@@ -230,11 +321,14 @@ class Partition:
             "resolution": self._resolution,
             "levels": self.levels[:-1],
             "quality": self._quality,
+            "ids": self._ids,
+            "next_id": self._next_id,
+            "n_updates": self._n_updates,
         }
 
     def __setstate__(self, state: dict[str, Any] | tuple[Any, ...]) -> None:
         if isinstance(state, tuple):
-            state = dict(zip(VERSION_1_FIELDS, state, strict=True), version=1, quality=None)
+            state = dict(zip(VERSION_1_FIELDS, state, strict=True), version=1)
         check_version(state["version"])
         nodes, labels = state["nodes"], state["labels"]
         if labels.shape != nodes.shape or not ((labels >= 0) & (labels < len(nodes))).all():
@@ -242,13 +336,42 @@ class Partition:
         self._fill(frozen(nodes), np.ascontiguousarray(labels, np.int32))
         self._modularity, self._resolution = float(state["modularity"]), state["resolution"]
         self._dendrogram, self._levels = state["dendrogram"], state["levels"]
-        self._quality = state["quality"]
+        self._quality, self._n_updates = state.get("quality"), state.get("n_updates", 0)
+        if (ids := state.get("ids")) is not None:
+            if ids.shape != self._sizes.shape:
+                raise ValueError(
+                    "this pickle is damaged: the partition's ids do not fit its labels"
+                )
+            self._ids, self._next_id = frozen(ids), state["next_id"]
 
     def __repr__(self) -> str:
         return (
             f"<Partition: {count(self.n_communities, 'community', 'communities')} of "
             f"{count(len(self), 'node')}, modularity {self.modularity:.4f}>"
         )
+
+
+def ids_by_node(partition: Partition) -> Positions | Integers:
+    """Return the id of each node's community."""
+    return partition.labels if partition._ids is None else partition._ids.take(partition.labels)
+
+
+def parse_ids(labels: LabelsLike) -> Labelling:
+    """Recognize the form of some labels, and take a partition's ids for its labels."""
+    if isinstance(labels, Partition):
+        return Labelling(ids_by_node(labels), labels.nodes)
+    return parse_labels(labels)
+
+
+def count_updates(partition: Partition) -> int:
+    """Return how many quick warm starts in a row have led to a partition."""
+    return partition._n_updates
+
+
+def reordered(partition: Partition, graph: BaseGraph) -> Partition:
+    """Return the same communities on a graph with the same nodes, with any ids from `match`."""
+    found = Partition(graph, partition)
+    return found if partition._ids is None else found.match(partition)
 
 
 def make_partition(
@@ -283,12 +406,14 @@ def scored_partition(
     quality: float | None = None,
     resolution: float | None = None,
     hierarchy: Hierarchy | None = None,
+    n_updates: int = 0,
 ) -> Partition:
     """Wrap a kernel's labels, whose scores are known."""
     partition = Partition.__new__(Partition)
     partition._fill(nodes, labels)
     partition._modularity, partition._quality = modularity, quality
     partition._resolution, partition._levels = resolution, hierarchy or ()
+    partition._n_updates = n_updates
     return partition
 
 

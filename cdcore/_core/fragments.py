@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from cdcore._core.csr import Csr
+from cdcore._core.csr import Csr, NodeArrays
 from cdcore._core.objectives import modularity_of
 from cdcore._utils.types import Flags, Integers, Positions
 
@@ -20,7 +20,7 @@ FRAGMENT_VOLUME_LIMIT = TOTAL_VOLUME // 100
 MODULARITY_TOLERANCE = 1e-12  # within which two partitions tie
 
 
-def find_fragments(graph: Csr, components: Positions) -> Flags:
+def find_fragments(graph: NodeArrays, components: Positions) -> Flags:
     """Flag the nodes of the fragments."""
     return _volumes(graph, components)[components] < FRAGMENT_VOLUME_LIMIT
 
@@ -74,7 +74,7 @@ def _attach_fragments(
     return np.where(in_fragment, community_of_fragment[components], labels)
 
 
-def _volumes(graph: Csr, labels: Positions) -> Integers:
+def _volumes(graph: NodeArrays, labels: Positions) -> Integers:
     shares = np.bincount(labels, graph.degrees, graph.n_nodes) / (graph.volume or 1)
     return np.rint(shares * TOTAL_VOLUME).astype(np.int64)
 

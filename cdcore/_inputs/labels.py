@@ -9,7 +9,7 @@ import numpy as np
 
 from cdcore._inputs import is_frame, is_instance
 from cdcore._inputs.libraries import igraph_names
-from cdcore._inputs.names import as_names, is_missing, locate, sort_names
+from cdcore._inputs.names import as_names, find_names, is_missing, locate, sort_names
 from cdcore._utils.types import Names, Positions, SupportsArray
 
 type LabelsLike = SupportsArray | Mapping[Any, Any] | Iterable[Any]
@@ -126,6 +126,33 @@ def partial_label_codes(labels: LabelsLike, nodes: Names, owner: str) -> Positio
         locate(names, names, "the labels")  # refuses a node that occurs twice
         codes[locate(names, nodes, owner)] = _codes_with_gaps(values)
     return codes
+
+
+def rows_of_nodes(labelling: Labelling, nodes: Names, owner: str) -> Positions:
+    """Return the index of each node's label, or -1, for labels whose nodes may be partly others."""
+    values, names, _ = labelling
+    if names is None or names is nodes:
+        align(labelling, nodes, owner)
+        return np.arange(len(values), dtype=np.int32)
+    rows = find_names(nodes, names, "the labels")
+    if len(rows) and len(names) and rows.max() < 0:
+        raise ValueError(
+            f"the labels share no node with {owner}: they name {names.item(0)!r}, for example, "
+            f"and it has {nodes.item(0)!r}"
+        )
+    return rows
+
+
+def start_codes(labels: LabelsLike, nodes: Names) -> Positions:
+    """Return labels below the number of nodes. One that has no label gets one of its own."""
+    labelling = parse_labels(labels)
+    rows = rows_of_nodes(labelling, nodes, "the graph")
+    is_partition = is_instance(labels, "cdcore.partition", "Partition")
+    given = labelling.values if is_partition else _codes_with_gaps(labelling.values)
+    codes = np.append(given, np.int32(UNLABELLED)).take(rows)
+    unlabelled = np.flatnonzero(codes == UNLABELLED)
+    codes[unlabelled] = len(labelling.values) + np.arange(len(unlabelled))
+    return sort_names([codes])[1][0]
 
 
 def group_nodes[Group](

@@ -75,16 +75,21 @@ def _check_none_missing(numbers: dict[Any, int], codes: list[Positions]) -> None
 
 def locate(names: Names, nodes: Names, what: str) -> Positions:
     """Return the position of each name among distinct nodes, which ``what`` describes."""
+    found = find_names(names, nodes, what)
+    if found.min(initial=0) < 0:
+        raise ValueError(f"node {names.item(int(found.argmin()))!r} is not in {what}")
+    return found
+
+
+def find_names(names: Names, nodes: Names, what: str) -> Positions:
+    """Do as `locate`, but return -1 for a name that is not among the nodes."""
     distinct, (of_nodes, of_names) = sort_names([nodes, names])
     positions = np.full(len(distinct), -1, np.int32)
     positions[of_nodes] = np.arange(len(nodes))
     repeated = positions[of_nodes] != np.arange(len(nodes))
     if repeated.any():
         raise ValueError(f"node {nodes.item(int(repeated.argmax()))!r} occurs twice in {what}")
-    found = positions[of_names]
-    if found.min(initial=0) < 0:
-        raise ValueError(f"node {names.item(int(found.argmin()))!r} is not in {what}")
-    return found
+    return positions.take(of_names)
 
 
 def spell_names(names: Names, normalize: Callable[[str], str] = str) -> list[str]:

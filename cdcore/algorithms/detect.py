@@ -11,6 +11,9 @@ from cdcore._core.csr import Csr
 from cdcore._core.graph_data import GraphData
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.objectives import Constraints, Modularity
+from cdcore._inputs.labels import LabelsLike
+from cdcore._inputs.names import sort_names
+from cdcore._kernels.relabel import number_by_first_node
 from cdcore._modularity import modularity_for
 from cdcore._utils.options import Seed, check_seed
 from cdcore._utils.runner import Runner
@@ -23,14 +26,15 @@ from cdcore.algorithms.model_checks import as_evidence, has_telling_directions, 
 from cdcore.algorithms.monte_carlo import has_communities
 from cdcore.algorithms.multilevel.cycle import SeedStream, run_leiden
 from cdcore.algorithms.multilevel.level import Level, NodeOrder
-from cdcore.algorithms.multilevel.options import make_problem
+from cdcore.algorithms.multilevel.methods import as_partition
+from cdcore.algorithms.multilevel.options import check_sizes, make_problem, parse_start
+from cdcore.algorithms.multilevel.sizes import resize
 from cdcore.graph import Graph, GraphLike, as_graph, csr_of, graph_data_of, open_backend
 from cdcore.partition import Partition, scored_partition
 from cdcore.progress import ProgressOption
 
 MAX_TINY_COMPONENT = 5  # nodes; too few to divide, and many such would sway the fit
 MIN_TESTABLE_EDGES = 200
-SIGNIFICANCE_LEVEL = 0.005
 MAX_OUTLIER_WEIGHT = 0.01  # of the mean edge's, for all of a node's edges
 MAX_CHANCE_LOG_ODDS = 1.0  # for each node; ten times what heavy-tailed noise has reached
 
@@ -52,7 +56,10 @@ class Detection(NamedTuple):
 
 def detect(
     graph: GraphLike,
+    k: int | None = None,
     *,
+    initial: LabelsLike | None = None,
+    min_size: int = 1,
     seed: Seed = 0,
     threads: int | None = None,
     progress: ProgressOption = False,
@@ -72,6 +79,15 @@ def detect(
     ----------
     graph : graph-like
         Anything that `Graph` takes.
+    k : int, optional
+        The exact number of communities. Those that were found are merged or split to reach it, as
+        in `leiden`.
+    initial : labels, optional
+        Labels to start from, such as an earlier result on a graph that has changed. If they name
+        their nodes, some may be gone, and a node without a label starts alone.
+    min_size : int, default 1
+        The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
+        connected component.
     seed : int, numpy.random.Generator, RandomState or None, default 0
         Fixes every random choice. None draws a fresh seed. It does not sway which of the three
         answers is given.
@@ -86,6 +102,7 @@ def detect(
         Connected communities. Its ``resolution`` is the one at which modularity fits them best, or
         1 if they are not from the likelihood. Its ``quality`` is their log odds against one
         community for each component, or `leiden`'s modularity, or 0 if there are no communities.
+        If ``k`` or ``min_size`` changed them, both are as from `leiden`.
 
     See Also
     --------
@@ -111,41 +128,60 @@ def detect(
     1
     """
     graph, seed = as_graph(graph, threads, signed=True), check_seed(seed)
+    k, min_size = check_sizes(graph, k, min_size)
+    start = None if initial is None else parse_start(graph, initial)
     with open_backend(graph, threads, progress) as backend:
-        labels, resolution, quality = find_communities(graph, seed, backend.runner)
+        labels, resolution, quality = find_communities(graph, seed, backend.runner, start)
+        if k is not None or min_size > 1:
+            problem = make_problem(graph, backend, "modularity", resolution, keep_isolated=True)
+            problem, outcome = resize(problem, labels, k, min_size, SeedStream(seed))
+            if not np.array_equal(
+                number_by_first_node(labels)[0], number_by_first_node(outcome.labels)[0]
+            ):
+                return as_partition(graph.nodes, problem, outcome)
         counted, modularity = modularity_for(graph, backend)
         score = modularity.quality(counted, labels)
         return scored_partition(graph.nodes, labels, score, quality, resolution)
 
 
-def find_communities(graph: Graph, seed: int, runner: Runner) -> Detection:
+def find_communities(
+    graph: Graph, seed: int, runner: Runner, start: Positions | None = None
+) -> Detection:
     """Choose between the likelihood, modularity, and one community for each component."""
     data = graph_data_of(graph)
     if data.loops is not None:  # they are inside any community, so ever smaller ones would fit
         graph = Graph(data._replace(loops=None))
     backend = LocalBackend(csr_of(graph), runner)
     if graph.is_signed or not backend.volume:
-        return _by_modularity(graph, backend, seed)
+        return _by_modularity(graph, backend, seed, start)
 
     components, _ = backend.split_into_components(np.zeros(graph.n_nodes, np.int32))
     nodes = backend.singletons()[np.bincount(components).take(components) > MAX_TINY_COMPONENT]
     if not len(nodes):
-        return _by_modularity(graph, backend, seed)
+        return _by_modularity(graph, backend, seed, start)
     core = LocalBackend(subgraph(backend.csr, nodes), runner)
     undivided = nodes.searchsorted(components.take(nodes)).astype(np.int32)
     sides = None if graph.sides is None else graph.sides.take(nodes)
-    verdict = _weigh_evidence(core, undivided, sides, has_telling_directions(data), seed)
+    core_start = None if start is None else sort_names([start.take(nodes)])[1][0]
+    verdict = _weigh_evidence(
+        core, undivided, core_start, sides, has_telling_directions(data), seed
+    )
     if verdict is Verdict.NO_COMMUNITIES:
         return Detection(components, 1.0, 0.0)
     if verdict is Verdict.USE_MODULARITY:
-        return _by_modularity(graph, backend, seed)
+        return _by_modularity(graph, backend, seed, start)
     labels = _place_outliers(core, verdict.labels)
     components.put(nodes, nodes.take(labels))  # labels that no tiny component has
     return Detection(components, verdict.resolution, verdict.log_odds)
 
 
 def _weigh_evidence(
-    graph: LocalBackend, components: Positions, sides: Sides | None, is_directed: bool, seed: int
+    graph: LocalBackend,
+    components: Positions,
+    start: Positions | None,
+    sides: Sides | None,
+    is_directed: bool,
+    seed: int,
 ) -> Division | Verdict:
     """Return the likelihood's division of a graph without tiny components, or why there is none."""
     is_testable = graph.n_arcs >= 2 * MIN_TESTABLE_EDGES
@@ -153,11 +189,11 @@ def _weigh_evidence(
     is_similarity_matrix = is_weighted and is_dense(graph.csr)
 
     def search_on(csr: Csr) -> tuple[LikelihoodSearch, Division | None]:
-        search = LikelihoodSearch(LocalBackend(csr, graph.runner), components)
+        search = LikelihoodSearch(LocalBackend(csr, graph.runner), components, start)
         return search, search.run(seed, is_thorough=is_testable)
 
     def is_significant(csr: Csr) -> bool:
-        return has_communities(csr, 0, graph.runner, SIGNIFICANCE_LEVEL, sides)
+        return has_communities(csr, 0, graph.runner, sides)
 
     # Uneven weights can make a weak division by chance, or hide one that the edges alone show.
     search, found = search_on(as_evidence(graph.csr))
@@ -194,9 +230,9 @@ def _place_outliers(graph: LocalBackend, labels: Positions) -> Positions:
     return graph.split_into_components(moved)[0]
 
 
-def _by_modularity(graph: Graph, backend: Backend, seed: int) -> Detection:
-    level, subset, *_ = make_problem(graph, backend, "modularity", None, None, None, None)
-    found = run_leiden(level, None, SeedStream(seed))
+def _by_modularity(graph: Graph, backend: Backend, seed: int, start: Positions | None) -> Detection:
+    level, subset, start, *_ = make_problem(graph, backend, "modularity", None, start)
+    found = run_leiden(level, start, SeedStream(seed))
     quality = level.quality(found.labels, found.total_cut)
     return Detection(subset.expand(found.labels), 1.0, round(quality, 12))  # a clique has exactly 0
 

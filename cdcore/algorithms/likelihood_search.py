@@ -14,6 +14,7 @@ import numpy as np
 from cdcore._core.likelihood import Fit, LfrModel
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.objectives import Modularity
+from cdcore._kernels.relabel import intersect
 from cdcore._utils.types import Positions
 from cdcore.algorithms.local_moving.schedule import Schedule
 from cdcore.algorithms.local_moving.sweeps import LocalMoving
@@ -57,12 +58,17 @@ class Division(NamedTuple):
 class LikelihoodSearch:
     """The search on a graph without self-loops or isolated nodes, whose weights count edges."""
 
-    def __init__(self, graph: LocalBackend, components: Positions) -> None:
+    def __init__(
+        self, graph: LocalBackend, components: Positions, start: Positions | None = None
+    ) -> None:
         self._graph, self._model, self._seeds = graph, LfrModel(graph), SeedStream(0)
         self._undivided = self._model.fit(components)
         self._modularity = Level(graph, Modularity(graph.degrees))
         self._order = NodeOrder.shuffled(graph, seed=0)
-        self._first = self._model.fit(fine_start(graph, self._order, self._seeds.draw()))
+        self._is_warm = start is not None
+        if start is None:
+            start = fine_start(graph, self._order, self._seeds.draw())
+        self._first = self._model.fit(start)
 
     def run(self, seed: int, *, is_thorough: bool) -> Division | None:
         """Return the best division, or None if none beats the components.
@@ -74,11 +80,27 @@ class LikelihoodSearch:
             if self._is_spatial(best):
                 return self._as_division(best, is_spatial=True)
             if self._is_clear(best):
-                return self._as_division(best, is_clear=True)
+                return self._as_division(self._unless_start_will_do(best), is_clear=True)
         if best is None:
             return None
         annealed = self._polish(self._model.fit(self._heat_bath(best, HEAT_BATH_SWEEPS, seed)))
-        return self._as_division(max(best, annealed, key=self._log_odds))
+        best = max(best, annealed, key=self._log_odds)
+        return self._as_division(self._unless_start_will_do(best))
+
+    def _unless_start_will_do(self, fit: Fit) -> Fit:
+        """Keep a warm start's communities, unless a fit gains what naming its changes costs."""
+        if not self._is_warm:
+            return fit
+        kept = self._move_nodes(self._first)
+        cells, n_cells = intersect(kept.labels, fit.labels)
+        overlaps = np.bincount(cells, minlength=n_cells).take(cells)
+        n_changed = 0
+        for each in kept, fit:  # the nodes that are split off, and those that are merged in
+            largest = np.zeros(each.n_labels, np.int64)
+            np.maximum.at(largest, each.labels, overlaps)
+            n_changed += len(cells) - int(largest.sum())
+        price = n_changed * math.log(max(kept.n_labels, 2))
+        return kept if self._is_divided(kept) and fit.score - kept.score < price else fit
 
     def find_faint(self, seed: int) -> Division:
         """Return a guess at communities that are there, but are not worth their price.
@@ -111,7 +133,8 @@ class LikelihoodSearch:
     def _rising_fits(self, is_thorough: bool) -> Iterator[Fit]:
         """Yield ever better divisions, the cheapest first."""
         best = self._polish(self._first)
-        if self._is_divided(self._first):  # otherwise polishing may well have merged too much
+        # Polishing merges too much from a poor start, and cannot split what a warm start joins.
+        if self._is_divided(self._first) and not self._is_warm:
             yield best
 
         if is_thorough:

@@ -22,27 +22,31 @@ from cdcore.algorithms.multilevel.ensemble import MIN_THREADED_WORK
 from cdcore.algorithms.multilevel.level import Level
 from cdcore.algorithms.rewiring import Rewiring
 
+MAX_SAMPLES = 40
+MIN_EXCESS = 0.005  # of modularity; graphs that grew at random have up to 0.003
 # If the copies' scores are normal, a random graph lies so far above so many once in 60,000 times.
 DECISIVE_SAMPLES, DECISIVE_Z_SCORE = 8, 10
 
 
-def has_communities(
-    graph: Csr, seed: int, runner: Runner, level: float = 0.05, sides: Sides | None = None
-) -> bool:
-    """Tell whether a graph is more modular than its components explain, with p below ``level``.
+def has_communities(graph: Csr, seed: int, runner: Runner, sides: Sides | None = None) -> bool:
+    """Tell whether a graph is clearly more modular than its components explain.
 
-    The test is sequential (Besag and Clifford 1991). It ends at the first copy that scores as high
-    as the graph, which on a random graph takes about ``ln(1 / level) + 1`` copies. Otherwise it
-    ends once the graph is far ahead, or after ``1 / level`` copies.
+    It must beat each of `MAX_SAMPLES` copies by `MIN_EXCESS`. The test is sequential (Besag and
+    Clifford 1991): it ends at the first copy that comes closer, or once the graph is far ahead.
 
     Self-loops take no part, and the copies of a bipartite graph keep its ``sides``.
     """
     graph, seeds = graph.without_loops(), SeedStream(seed)
-    observed = leiden_modularity(graph, seeds.draw(), runner)
-    rewiring = Rewiring(graph, connected_components(graph), sides)
+    if not graph.volume:
+        return False
+    components = connected_components(graph)
+    # At resolution 1, Leiden would leave each of several components whole.
+    resolution = 1 / Modularity(graph.degrees).expected_share(components, graph.volume)
+    observed = leiden_modularity(graph, seeds.draw(), runner, resolution)
+    rewiring = Rewiring(graph, components, sides)
     null: list[float] = []
-    for score in null_modularities(rewiring, math.floor(1 / level), seeds, runner):
-        if is_as_high(score, observed):
+    for score in null_modularities(rewiring, MAX_SAMPLES, seeds, runner, resolution):
+        if score > observed - MIN_EXCESS:
             return False
         null.append(score)
         if len(null) >= DECISIVE_SAMPLES and z_score(observed, np.array(null)) > DECISIVE_Z_SCORE:
@@ -50,22 +54,22 @@ def has_communities(
     return True
 
 
-def leiden_modularity(graph: Csr, seed: int, runner: Runner) -> float:
+def leiden_modularity(graph: Csr, seed: int, runner: Runner, resolution: float = 1.0) -> float:
     """Return the modularity that one run of Leiden reaches."""
     backend, _ = drop_isolated(LocalBackend(graph, runner))
-    level = Level(backend, Modularity(backend.degrees))
+    level = Level(backend, Modularity(backend.degrees, resolution))
     found = run_leiden(level, None, SeedStream(seed))
     return level.quality(found.labels, found.total_cut)
 
 
 def null_modularities(
-    rewiring: Rewiring, n_samples: int, seeds: SeedStream, runner: Runner
+    rewiring: Rewiring, n_samples: int, seeds: SeedStream, runner: Runner, resolution: float = 1.0
 ) -> Iterator[float]:
     """Yield the modularity of each rewired copy. Each thread draws and optimizes one at a time."""
 
     def sample(_: object, seed: int) -> float:
         serial = Runner(1, lambda _: runner.check_open())
-        return leiden_modularity(rewiring.draw(seed), seed, serial)
+        return leiden_modularity(rewiring.draw(seed), seed, serial, resolution)
 
     n_threads = 1 if rewiring.work < MIN_THREADED_WORK else runner.threads
     for batch in batched(range(n_samples), n_threads, strict=False):

@@ -99,6 +99,7 @@ class Method:
         threads: int | None,
         progress: ProgressOption = False,
         library: ModuleType = cdcore,
+        **own_options: Any,
     ) -> tuple[Partition, float]:
         """Run the method, with those of the options that it takes.
 
@@ -116,6 +117,8 @@ class Method:
             Where the method reports its progress.
         library : module, default cdcore
             Where to look up a built-in method: ``cdcore`` or ``cdcore.distributed``.
+        **own_options
+            Further options, which a built-in method must take.
 
         Returns
         -------
@@ -131,8 +134,10 @@ class Method:
         function = getattr(library, self.function)
         given = {"seed": seed, "threads": threads, "progress": progress}
         options = {key: value for key, value in given.items() if key in function.__kwdefaults__}
+        if self.takes_k and k is not None:
+            options["k"] = k
         start = time.perf_counter()
-        found = function(graph, k, **options) if self.takes_k else function(graph, **options)
+        found = function(graph, **options, **own_options)
         return found, time.perf_counter() - start
 
 
@@ -166,8 +171,8 @@ _spectral = partial(_classic, is_spectral=True, estimate_seconds=_spectral_cost)
 REGISTRY = {
     method.name: method
     for method in (
-        _built_in("detect"),
-        _built_in("leiden", is_distributed=True),
+        _built_in("detect", takes_k=True),
+        _built_in("leiden", takes_k=True, is_distributed=True),
         _built_in("louvain", is_distributed=True),
         _built_in("infomap"),
         _built_in("dlpa", is_distributed=True),

@@ -7,7 +7,7 @@ import numpy as np
 import scipy  # loads scipy.sparse only when that is used
 
 from cdcore._core.csr import Csr
-from cdcore._inputs.labels import LabelsLike, align, parse_labels
+from cdcore._inputs.labels import LabelsLike, align
 from cdcore._inputs.names import sort_names
 from cdcore._kernels.aggregate import aggregate
 from cdcore._kernels.node_order import sort_blocks
@@ -17,6 +17,7 @@ from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Names, Positions, Reals
 from cdcore.graph import Graph, GraphLike, as_graph, graph_data_of
 from cdcore.metrics.quality import conductance
+from cdcore.partition import parse_ids
 
 type Matrix = scipy.sparse.csr_array[np.float64]
 
@@ -42,7 +43,7 @@ def describe(
     Returns
     -------
     pandas.DataFrame
-        The index has the sorted labels, and the columns are:
+        The index has the sorted labels, or a `Partition`'s ids, and the columns are:
 
         - ``size``: the number of nodes.
         - ``inner_weight``: the weight of the edges inside, self-loops included.
@@ -68,7 +69,15 @@ def describe(
     """
     import pandas as pd
 
-    top, graph = check_integer("top", top, 0), as_graph(graph, threads)
+    names, columns = describe_columns(as_graph(graph, threads), labels, top, threads)
+    return pd.DataFrame(columns, pd.Index(names, name="community", tupleize_cols=False))
+
+
+def describe_columns(
+    graph: Graph, labels: LabelsLike, top: int, threads: int | None
+) -> tuple[Names, dict[str, Any]]:
+    """Return the index and the columns of `describe`, without pandas."""
+    top, graph = check_integer("top", top, 0), as_graph(graph)  # which refuses negative weights
     names, codes = _name_communities(graph, labels)
     arcs = _as_arcs(_symmetric_matrix(graph))
     inner_degrees = Csr(*take_rows(arcs, arcs.singletons(), codes, codes), None).degrees
@@ -86,7 +95,7 @@ def describe(
         "modularity": inner_weights / total - outgoing * incoming,
         "top_members": _top_members(graph.nodes, codes, sizes, inner_degrees, top),
     }
-    return pd.DataFrame(columns, pd.Index(names, name="community", tupleize_cols=False))
+    return names, columns
 
 
 def community_graph(graph: GraphLike, labels: LabelsLike, *, threads: int | None = None) -> Graph:
@@ -186,8 +195,9 @@ def memberships(
 
 
 def _name_communities(graph: Graph, labels: LabelsLike) -> tuple[Names, Positions]:
-    """Return the sorted labels, and the place of each node's among them."""
-    names, (codes,) = sort_names([align(parse_labels(labels), graph.nodes, "the graph")])
+    """Return the sorted labels or a partition's ids, and the place of each node's among them."""
+    given = parse_ids(labels)
+    names, (codes,) = sort_names([align(given, graph.nodes, "the graph")])
     return names, codes
 
 

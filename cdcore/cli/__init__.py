@@ -9,9 +9,11 @@ import cdcore
 from cdcore.cli.benchmark import benchmark
 from cdcore.cli.choose_k import choose_k
 from cdcore.cli.compare import compare
+from cdcore.cli.describe import describe
 from cdcore.cli.detect import detect
 from cdcore.cli.display import printable
 from cdcore.cli.lfr import lfr
+from cdcore.cli.scan import scan
 
 app = typer.Typer(
     help="Find communities in graphs.",
@@ -21,6 +23,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(detect)
+app.command()(describe)
+app.command()(scan)
 app.command()(compare)
 app.command()(choose_k)
 app.command()(benchmark)

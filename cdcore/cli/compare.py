@@ -4,9 +4,23 @@ import sys
 from pathlib import Path
 from typing import Annotated
 
+from typer import Option
+
 from cdcore.cli.display import print_columns, print_facts, print_json, print_notes, wrapped
 from cdcore.cli.methods import load_methods, methods_option, running_methods
-from cdcore.cli.options import Json, K, Plot, Seed, Threads, Truth, check_plot
+from cdcore.cli.options import (
+    Json,
+    K,
+    Plot,
+    Seed,
+    Threads,
+    Truth,
+    check_plot,
+    check_table_output,
+    is_standard_output,
+    reporting,
+    write_table,
+)
 from cdcore.cli.report import describe, graph_record
 from cdcore.cli.source import Source, with_source
 
@@ -19,6 +33,12 @@ def compare(
     ] = None,
     k: K = None,
     truth: Truth = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "-o", help="Write each method's labels to a .csv or .tsv file, or to -."
+        ),
+    ] = None,
     plot: Plot = None,
     as_json: Json = False,
     seed: Seed = 0,
@@ -27,21 +47,30 @@ def compare(
     """Run the methods side by side on the graph in a file."""
     from cdcore import comparison
     from cdcore._utils.options import check_integer
+    from cdcore.io.writing import format_table
 
     chosen = load_methods(methods)
-    check_plot(plot, Path(source.file), Path(truth or source.file))
+    inputs, is_piped = (
+        (Path(source.file), Path(truth or source.file)),
+        is_standard_output(output, as_json),
+    )
+    separator = "" if output is None else check_table_output(output, *inputs)
+    check_plot(plot, output, *inputs)
     graph, progress = source.read(threads), sys.stderr.isatty()
     known = source.read_truth(truth, graph)
     facts = describe(graph)
     if k is not None:
         facts["k"] = f"{check_integer('-k', k, 1, graph.n_nodes):,}, for the methods that take one"
     if not as_json:
-        print_facts(facts)
+        with reporting(is_piped):
+            print_facts(facts)
 
     with running_methods():
         result = comparison.compare(
             graph, chosen, truth=known, k=k, seed=seed, threads=threads, progress=progress
         )
+    if output is not None and result.partitions:
+        write_table(output, format_table(result.partitions, separator))
     if plot is not None and result.partitions:
         from cdcore.cli.figures import save_compared
 
@@ -55,9 +84,10 @@ def compare(
         record = {"graph": graph_record(graph), "results": records, "notes": notes}
         print_json(record if known is None else {**record, "unlabelled": result.n_unlabelled})
     elif result.scores:
-        print_columns("", comparison.score_columns(result))
-        for condition in comparison.describe_conditions(result):
-            print(wrapped(condition))
+        with reporting(is_piped):
+            print_columns("", comparison.score_columns(result))
+            for condition in comparison.describe_conditions(result):
+                print(wrapped(condition))
     print_notes(notes)
     if not result.scores:
         sys.exit(1)

@@ -1,7 +1,7 @@
 """``cdcore detect``."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
@@ -11,8 +11,19 @@ from typer import Argument, Option
 import cdcore
 from cdcore._utils.wording import count
 from cdcore.algorithms import DISTRIBUTED, METHODS, TAKE_K, check_method, run_method
-from cdcore.cli.display import print_facts, print_json
-from cdcore.cli.options import Json, K, Plot, Seed, Threads, Truth, check_output, check_plot
+from cdcore.cli.display import print_csv, print_facts, print_json
+from cdcore.cli.options import (
+    Json,
+    K,
+    Plot,
+    Seed,
+    Threads,
+    Truth,
+    check_output,
+    check_plot,
+    is_standard_output,
+    reporting,
+)
 from cdcore.cli.report import describe, graph_record
 from cdcore.cli.source import Source, with_source
 
@@ -30,11 +41,24 @@ def detect(
         str | None, Option("--method", "-m", help=f"{', '.join(METHODS)}.  [default: detect]")
     ] = None,
     k: K = None,
+    resolution: Annotated[
+        float | None,
+        Option(min=0, help="Higher gives smaller communities; for leiden and louvain."),
+    ] = None,
+    min_size: Annotated[
+        int | None, Option(min=1, help="The fewest nodes in a community; for detect and leiden.")
+    ] = None,
+    initial: Annotated[
+        Path | None,
+        Option(help="Start from the communities in this file, and keep their ids."),
+    ] = None,
     truth: Truth = None,
     output: Annotated[
         Path | None,
         Option(
-            "--output", "-o", help="Write a .csv, .tsv, .parquet, .json, .graphml or .gexf file."
+            "--output",
+            "-o",
+            help="Write a .csv, .tsv, .parquet, .json, .graphml or .gexf file, or CSV to -.",
         ),
     ] = None,
     plot: Plot = None,
@@ -49,10 +73,15 @@ def detect(
     ] = None,
 ) -> None:
     """Find the communities of the graph in a file."""
-    from cdcore.io.writing import check_suffix, list_communities, write
+    from cdcore.io.writing import check_suffix, format_table, json_record, write
     from cdcore.metrics import score_against
 
-    method = check_method(method or ("detect" if scheduler is None else "leiden"))
+    method = check_method(
+        method or ("detect" if scheduler is None and resolution is None else "leiden")
+    )
+    given = {"resolution": resolution, "min_size": min_size, "initial": initial}
+    options: dict[str, object] = {key: value for key, value in given.items() if value is not None}
+    _check_method_takes(method, options)
     if method not in TAKE_K and k is not None:
         raise ValueError(
             f"{method} chooses its own number of communities; "
@@ -61,6 +90,8 @@ def detect(
     files = [source.file, *(others or ())]
     if scheduler is not None:
         unusable = {
+            "-k": k,
+            "--min-size": min_size,
             "--plot": plot,
             "--threads": threads,
             "--format": source.format,
@@ -72,10 +103,11 @@ def detect(
     elif others:
         raise ValueError("give one file, or --scheduler to read several as one graph")
     inputs = [Path(each) for each in (*files, truth) if each]
-    check_output(output, *inputs)
-    if output is not None:
+    is_piped = is_standard_output(output, as_json)
+    if output is not None and not is_piped:
+        check_output(output, *inputs)  # the initial file may be replaced, as a daily job would
         check_suffix(output)
-    check_plot(plot, output, *inputs)
+    check_plot(plot, output, initial, *inputs)
 
     reading = (
         nullcontext(source.read(threads))
@@ -86,6 +118,8 @@ def detect(
         if plot is not None and graph.is_signed:
             raise ValueError("--plot cannot draw negative weights")
         known = source.read_truth(truth, graph)
+        if initial is not None:
+            options["initial"] = earlier = source.read_earlier(initial, graph)
         found, seconds = run_method(
             method,
             graph,
@@ -94,12 +128,17 @@ def detect(
             threads=threads,
             progress=sys.stderr.isatty(),
             library=cdcore if scheduler is None else cdcore.distributed,
+            **options,
         )
+        if initial is not None:
+            found = found.match(earlier)
         scores, n_unlabelled = {"Modularity": found.modularity}, 0
     if known is not None:
         nmi, ari, ami, accuracy, n_unlabelled = score_against(known, found)
         scores |= {"NMI": nmi, "AMI": ami, "ARI": ari, "Accuracy": accuracy}
-    if output is not None:
+    if is_piped:
+        print_csv(format_table({"community": found}))
+    elif output is not None:
         write(output, graph, found)
     if plot is not None:
         from cdcore.cli.figures import save_detected
@@ -114,14 +153,14 @@ def detect(
         run |= {name.lower(): score for name, score in scores.items()}
         if known is not None:
             run["unlabelled"] = n_unlabelled
-        print_json({"graph": graph_record(graph), **run, "communities": list_communities(found)})
+        print_json({"graph": graph_record(graph), **run, **json_record(found)})
         return
     facts = describe(graph) | {
         "Method": f"{method}, {seconds * 1000:,.1f} ms",
         "Communities": f"{found.n_communities:,}",
         "Sizes": _list_sizes(found.sizes.tolist()),
     }
-    if method == "detect":
+    if found.resolution is not None and (method == "detect" or k is not None):
         facts["Resolution"] = f"{found.resolution:.3g}"
     if has_no_communities:
         facts["Finding"] = "no communities: each connected component is listed as one"
@@ -129,9 +168,21 @@ def detect(
     if n_unlabelled:
         n_scored = count(graph.n_nodes - n_unlabelled, "node")
         facts["Scored on"] = f"{n_scored}, leaving out {n_unlabelled:,} without a true label"
-    if written := [str(path) for path in (output, plot) if path]:
+    if written := [str(path) for path in (None if is_piped else output, plot) if path]:
         facts["Written to"] = " and ".join(written)
-    print_facts(facts)
+    with reporting(is_piped):
+        print_facts(facts)
+
+
+def _check_method_takes(method: str, options: Iterable[str]) -> None:
+    def takes(name: str, option: str) -> bool:
+        return option in getattr(cdcore, name).__kwdefaults__
+
+    for option in options:
+        if not takes(method, option):
+            others = ", ".join(name for name in METHODS if takes(name, option))
+            flag = f"--{option.replace('_', '-')}"
+            raise ValueError(f"{method} does not take {flag}; give --method one of {others}")
 
 
 def _check_for_cluster(

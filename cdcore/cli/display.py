@@ -17,6 +17,13 @@ def print_json(record: Mapping[str, object]) -> None:
     print(json.dumps(record))
 
 
+def print_csv(text: str) -> None:
+    """Print a table as a file would hold it: in UTF-8, whatever the terminal's encoding."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(text.encode())
+    sys.stdout.buffer.flush()
+
+
 def print_facts(facts: Mapping[str, str]) -> None:
     """Print one named fact on each line."""
     width = max(map(len, facts))

@@ -14,7 +14,7 @@ from cdcore._utils.text_tables import printable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from cdcore import Choice, Graph, Partition
+    from cdcore import Choice, Graph, Partition, Scan
     from cdcore.experiments import Benchmark
 
 DOTS_PER_INCH = 150
@@ -63,6 +63,13 @@ def save_choice(path: Path, choice: Choice) -> None:
     """Write the curve of `choose_k`."""
     figure = _new_figure(6.4, 4.2)
     cdcore.plot.choice(choice, ax=figure.add_subplot())
+    _write(path, figure)
+
+
+def save_scan(path: Path, result: Scan) -> None:
+    """Write the number of communities and their stability, against the resolution."""
+    figure = _new_figure(7.5, 4.5)
+    cdcore.plot.scan(result, ax=figure.add_subplot())
     _write(path, figure)
 
 

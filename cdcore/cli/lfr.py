@@ -43,7 +43,8 @@ def lfr(
     seed: Seed = 0,
 ) -> None:
     """Write an LFR graph with planted communities."""
-    from cdcore.io._text.csv_writing import write_integers
+    from cdcore._utils.saving import save
+    from cdcore.io._text.csv_writing import format_integers
     from cdcore.io.writing import DOCUMENTS, SEPARATORS, check_suffix, write
 
     check_output(output)
@@ -71,7 +72,8 @@ def lfr(
         )
     if suffix in SEPARATORS:
         source, target = graph.edges().T
-        write_integers(output, ("source", "target"), source, target, SEPARATORS[suffix])
+        text = format_integers(("source", "target"), source, target, SEPARATORS[suffix])
+        save(output, text.encode())
         graph = cdcore.Graph.from_edges(source, target)  # as in the file, without isolated nodes
     planted = cdcore.Partition(graph, truth[graph.nodes])
     if suffix in DOCUMENTS:

@@ -118,7 +118,9 @@ class Source:
             **{name: getattr(self, name) for name in names},
         }
 
-    def read_truth(self, name: str | None, graph: BaseGraph) -> Names | None:
+    def read_truth(
+        self, name: str | None, graph: BaseGraph, option: str = "--truth"
+    ) -> Names | None:
         """Return the labels in a node attribute or a file, with None for a node that has none."""
         from cdcore.io._text.layout import Layout
         from cdcore.io.labels import read_some_labels
@@ -132,11 +134,20 @@ class Source:
         if not Path(name).exists():
             has = ", ".join(graph.node_attributes) or "none"
             raise ValueError(
-                f"--truth {name} is neither a file nor a node attribute (it has {has})"
+                f"{option} {name} is neither a file nor a node attribute (it has {has})"
             )
         with advising_options():
             layout = Layout(comments=self.comments)
             return read_some_labels(Path(name), graph.nodes, self.encoding, layout)
+
+    def read_earlier(self, path: Path, graph: BaseGraph) -> dict[Any, Any]:
+        """Return the labels in a file by node, which may include nodes that are gone."""
+        from cdcore.io._text.layout import Layout
+        from cdcore.io.labels import read_earlier_labels
+
+        with advising_options():
+            layout = Layout(comments=self.comments)
+            return read_earlier_labels(path, graph.nodes, self.encoding, layout)
 
 
 def with_source(verb: Callable[..., None]) -> Callable[..., None]:

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -110,8 +110,22 @@ def read_some_labels(path: Path, nodes: Names, encoding: str, layout: Layout) ->
     return with_gap[rows]
 
 
-def _read(path: Path, nodes: Names, encoding: str, layout: Layout) -> tuple[Names, Integers]:
-    """Return the labels in a file, and the row of each node's among them, or -1."""
+def read_earlier_labels(path: Path, nodes: Names, encoding: str, layout: Layout) -> dict[Any, Any]:
+    """Read the labels of an earlier graph, by node. One that is gone is named by its text."""
+    gone: list[str] = []
+    labels, rows = _read(path, nodes, encoding, layout, gone)
+    values = labels.tolist()
+    named = zip((*nodes.tolist(), *gone), rows.tolist(), strict=True)
+    return {node: values[row] for node, row in named if row >= 0}
+
+
+def _read(
+    path: Path, nodes: Names, encoding: str, layout: Layout, gone: list[str] | None = None
+) -> tuple[Names, Integers]:
+    """Return the labels in a file, and the row of each node's among them, or -1.
+
+    Given a list for those that are ``gone``, other names go there, and their rows after the nodes'.
+    """
     positions = {name: position for position, name in enumerate(spell_names(nodes, composed))}
     with naming_errors(path):
         data, suffix = read_bytes(path), suffix_of(path)
@@ -122,6 +136,9 @@ def _read(path: Path, nodes: Names, encoding: str, layout: Layout) -> tuple[Name
         else:
             table = open_table(decode(data, encoding), layout, _is_known_header, positions)
             listed = _from_table(table, positions)
+        if gone is not None:
+            gone += [text for text in dict.fromkeys(listed.names) if text not in positions]
+            positions |= {text: len(nodes) + number for number, text in enumerate(gone)}
         return listed.labels, _rows_of_nodes(listed, positions)
 
 
@@ -137,8 +154,12 @@ def _from_parquet(data: bytes) -> LabelRows:
 
 def _from_json(text: str) -> LabelRows:
     try:
-        groups = json.loads(text)["communities"]
-        labels = [label for label, nodes in enumerate(groups) for _ in nodes]
+        record = json.loads(text)
+        groups = record["communities"]
+        ids = record.get("ids", range(len(groups)))
+        if len(ids) != len(groups):
+            raise ValueError(f"there are {len(ids)} ids for {len(groups)} communities")
+        labels = [label for label, nodes in zip(ids, groups, strict=True) for _ in nodes]
         names = [composed(str(node)) for nodes in groups for node in nodes]
     except json.JSONDecodeError as error:
         raise LineError(error.lineno, error.msg) from None

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,14 @@ from cdcore._inputs.labels import LabelsLike, group_nodes
 from cdcore._inputs.libraries import list_edge_attributes
 from cdcore._inputs.names import spell_names
 from cdcore._utils.saving import save
+from cdcore._utils.types import Names
 from cdcore.graph import AnyGraphLike, Graph, as_any_graph, as_graph, graph_data_of
-from cdcore.io._text.csv_writing import as_text, write_csv, write_integers
+from cdcore.io._text.csv_writing import as_text, format_csv, format_integers
 from cdcore.io.formats import PARQUET, suffix_of
 from cdcore.io.formats._xml_writing import Column, EdgeTable
 from cdcore.io.formats.gexf import gexf_lines
 from cdcore.io.formats.graphml import graphml_lines
-from cdcore.partition import Partition
+from cdcore.partition import Partition, ids_by_node, reordered
 
 SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t"}
 DOCUMENTS = {".graphml": graphml_lines, ".gexf": gexf_lines}
@@ -65,25 +67,22 @@ def write(path: str | os.PathLike[str], graph: AnyGraphLike, labels: LabelsLike)
     is_foreign = is_instance(given, "networkx", "Graph") or is_instance(given, "igraph", "Graph")
     graph = Graph(given, weight=None) if is_foreign else as_any_graph(given, signed=True)
     suffix = check_suffix(path)
-    if isinstance(labels, Partition) and labels.nodes is graph.nodes:
+    if not isinstance(labels, Partition):
+        found = Partition(graph, labels)
+    elif labels.nodes is graph.nodes:
         found = labels
     else:
-        found = Partition(graph, labels)
+        found = reordered(labels, graph)
+
     if suffix in PARQUET:
         found.to_parquet(path)
-        return
-    names = graph.nodes.tolist()
-    texts = spell_names(graph.nodes) if graph.nodes.dtype == object or suffix in DOCUMENTS else []
-
-    if suffix in SEPARATORS and graph.nodes.dtype.kind in "iu":
-        write_integers(path, ("node", "community"), graph.nodes, found.labels, SEPARATORS[suffix])
     elif suffix in SEPARATORS:
-        cells = map(as_text, names) if graph.nodes.dtype == object else names
-        rows = zip(cells, found.labels.tolist(), strict=True)
-        write_csv(path, ("node", "community"), rows, SEPARATORS[suffix])
+        save(path, format_table({"community": found}, SEPARATORS[suffix]).encode())
     elif suffix == ".json":
-        save(path, f"{json.dumps({'communities': list_communities(found)})}\n".encode())
+        _check_spelling(found.nodes)
+        save(path, f"{json.dumps(json_record(found))}\n".encode())
     else:
+        texts = spell_names(graph.nodes)
         graph = as_graph(graph, signed=True)
         edges = _foreign_edges(given) if is_foreign else _own_edges(graph)
         lines = DOCUMENTS[suffix](texts, _columns(graph, texts, found), edges)
@@ -100,10 +99,31 @@ def check_suffix(path: Path) -> str:
     return suffix
 
 
-def list_communities(found: Partition) -> list[list[int | str]]:
-    """Return each community's nodes as JSON can hold them."""
+def format_table(partitions: Mapping[str, Partition], separator: str = ",") -> str:
+    """Return a row for each node, with its community in each of some partitions of one graph."""
+    header = ["node", *(str(as_text(name)) for name in partitions)]
+    nodes, columns = next(iter(partitions.values())).nodes, [*map(ids_by_node, partitions.values())]
+    if nodes.dtype.kind in "iu" and header == ["node", "community"]:
+        return format_integers(header, nodes, columns[0], separator)
+    _check_spelling(nodes)
+    cells = map(as_text, nodes.tolist()) if nodes.dtype == object else nodes.tolist()
+    rows = zip(cells, *(each.tolist() for each in columns), strict=True)
+    return format_csv(header, rows, separator)
+
+
+def json_record(found: Partition) -> dict[str, list[Any]]:
+    """Return each community's nodes as JSON can hold them, and any ids other than the labels."""
     names = [name if type(name) is int else str(name) for name in found.nodes.tolist()]
-    return group_nodes(names, found.labels, list)
+    record: dict[str, list[Any]] = {"communities": group_nodes(names, found.labels, list)}
+    if (ids := found.ids.tolist()) != list(range(len(ids))):
+        record["ids"] = ids
+    return record
+
+
+def _check_spelling(nodes: Names) -> None:
+    """Refuse nodes that a file could not tell apart."""
+    if nodes.dtype == object:
+        spell_names(nodes)
 
 
 def _own_edges(graph: Graph) -> EdgeTable:
@@ -135,7 +155,7 @@ def _free_title(key: object, taken: set[str]) -> str:
 
 def _columns(graph: Graph, names: list[str], found: Partition) -> list[Column]:
     """Return the communities and the graph's own attributes, renamed where a name is taken."""
-    columns = [Column("community", dict(enumerate(found.labels.tolist())))]
+    columns = [Column("community", dict(enumerate(ids_by_node(found).tolist())))]
     taken = {"id", "label", "community"}
     sides = None if graph.sides is None else dict(enumerate(graph.sides.tolist()))
     if sides is not None:

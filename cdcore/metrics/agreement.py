@@ -13,6 +13,7 @@ from cdcore._inputs.labels import (
     is_series,
     parse_labels,
     partial_label_codes,
+    rows_of_nodes,
 )
 from cdcore._inputs.names import sort_names
 from cdcore._utils.types import Names, Positions
@@ -20,7 +21,7 @@ from cdcore.metrics._contingency import Contingency
 from cdcore.partition import Partition
 
 
-def nmi(truth: LabelsLike, found: LabelsLike) -> float:
+def nmi(truth: LabelsLike, found: LabelsLike, *, shared_nodes: bool = False) -> float:
     """Return the normalized mutual information of two partitions.
 
     It is ``2 I / (H1 + H2)``, for the mutual information ``I`` and the entropies ``H1`` and ``H2``.
@@ -34,6 +35,8 @@ def nmi(truth: LabelsLike, found: LabelsLike) -> float:
     found : labels
         The other partition, in any of those forms. If both name their nodes, they are aligned by
         name. The score is symmetric in the two.
+    shared_nodes : bool, default False
+        Whether to compare only the nodes that both name, as for a graph on two days.
 
     Returns
     -------
@@ -43,7 +46,7 @@ def nmi(truth: LabelsLike, found: LabelsLike) -> float:
     Raises
     ------
     ValueError
-        If the two do not label the same nodes.
+        If the two do not label the same nodes, unless ``shared_nodes``.
 
     See Also
     --------
@@ -60,10 +63,10 @@ def nmi(truth: LabelsLike, found: LabelsLike) -> float:
     >>> nmi(["a", "a", "b", "b"], [1, 1, 0, 0])
     1.0
     """
-    return _tabulate(truth, found).nmi()
+    return _tabulate(truth, found, shared_nodes).nmi()
 
 
-def ami(truth: LabelsLike, found: LabelsLike) -> float:
+def ami(truth: LabelsLike, found: LabelsLike, *, shared_nodes: bool = False) -> float:
     """Return the adjusted mutual information of two partitions.
 
     It is ``(I - E) / ((H1 + H2) / 2 - E)``, in the terms of `nmi`. ``E`` is the expected mutual
@@ -77,6 +80,8 @@ def ami(truth: LabelsLike, found: LabelsLike) -> float:
     found : labels
         The other partition, in any of those forms. If both name their nodes, they are aligned by
         name. The score is symmetric in the two.
+    shared_nodes : bool, default False
+        Whether to compare only the nodes that both name, as for a graph on two days.
 
     Returns
     -------
@@ -86,7 +91,7 @@ def ami(truth: LabelsLike, found: LabelsLike) -> float:
     Raises
     ------
     ValueError
-        If the two do not label the same nodes.
+        If the two do not label the same nodes, unless ``shared_nodes``.
 
     See Also
     --------
@@ -104,10 +109,10 @@ def ami(truth: LabelsLike, found: LabelsLike) -> float:
     >>> round(ami([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 2, 2]), 3)
     0.299
     """
-    return _tabulate(truth, found).ami()
+    return _tabulate(truth, found, shared_nodes).ami()
 
 
-def ari(truth: LabelsLike, found: LabelsLike) -> float:
+def ari(truth: LabelsLike, found: LabelsLike, *, shared_nodes: bool = False) -> float:
     """Return the adjusted Rand index of two partitions.
 
     The Rand index is the share of the pairs of nodes that are together in both partitions or apart
@@ -121,6 +126,8 @@ def ari(truth: LabelsLike, found: LabelsLike) -> float:
     found : labels
         The other partition, in any of those forms. If both name their nodes, they are aligned by
         name. The score is symmetric in the two.
+    shared_nodes : bool, default False
+        Whether to compare only the nodes that both name, as for a graph on two days.
 
     Returns
     -------
@@ -130,7 +137,7 @@ def ari(truth: LabelsLike, found: LabelsLike) -> float:
     Raises
     ------
     ValueError
-        If the two do not label the same nodes.
+        If the two do not label the same nodes, unless ``shared_nodes``.
 
     See Also
     --------
@@ -145,10 +152,10 @@ def ari(truth: LabelsLike, found: LabelsLike) -> float:
     >>> round(ari([0, 0, 0, 1, 1, 1], [0, 0, 1, 1, 2, 2]), 3)
     0.242
     """
-    return _tabulate(truth, found).ari()
+    return _tabulate(truth, found, shared_nodes).ari()
 
 
-def accuracy(truth: LabelsLike, found: LabelsLike) -> float:
+def accuracy(truth: LabelsLike, found: LabelsLike, *, shared_nodes: bool = False) -> float:
     """Return the share of nodes that agree under the best one-to-one matching of communities.
 
     The matching solves a linear assignment problem on the contingency table. The nodes of a
@@ -162,6 +169,8 @@ def accuracy(truth: LabelsLike, found: LabelsLike) -> float:
     found : labels
         The other partition, in any of those forms. If both name their nodes, they are aligned by
         name. The score is symmetric in the two.
+    shared_nodes : bool, default False
+        Whether to compare only the nodes that both name, as for a graph on two days.
 
     Returns
     -------
@@ -171,7 +180,7 @@ def accuracy(truth: LabelsLike, found: LabelsLike) -> float:
     Raises
     ------
     ValueError
-        If the two do not label the same nodes.
+        If the two do not label the same nodes, unless ``shared_nodes``.
 
     See Also
     --------
@@ -187,7 +196,7 @@ def accuracy(truth: LabelsLike, found: LabelsLike) -> float:
     >>> round(accuracy([0, 0, 0, 1, 1, 1], [0, 0, 1, 2, 2, 2]), 3)
     0.833
     """
-    return _tabulate(truth, found).accuracy()
+    return _tabulate(truth, found, shared_nodes).accuracy()
 
 
 class Scores(NamedTuple):
@@ -257,10 +266,13 @@ def score_against(truth: LabelsLike, found: Partition) -> Scores:
     return Scores(table.nmi(), table.ari(), table.ami(), table.accuracy(), n_unlabelled)
 
 
-def _tabulate(truth: LabelsLike, found: LabelsLike) -> Contingency:
+def _tabulate(truth: LabelsLike, found: LabelsLike, shared_nodes: bool = False) -> Contingency:
     """Align the two sides' nodes, and return their contingency table."""
     first, second = parse_labels(truth), parse_labels(found)
-    if first.names is not None and second.names is not None:
+    if shared_nodes and first.names is not None and second.names is not None:
+        rows = rows_of_nodes(second, first.names, "the truth")
+        columns = first.values[rows >= 0], second.values[rows[rows >= 0]]
+    elif first.names is not None and second.names is not None:
         columns = first.values, align(second, first.names, "the truth")
     elif len(first.values) != len(second.values):
         raise ValueError(

@@ -13,5 +13,6 @@ from cdcore.plot._benchmark import benchmark
 from cdcore.plot._choice import choice
 from cdcore.plot._dendrogram import dendrogram
 from cdcore.plot._network import network
+from cdcore.plot._scan import scan
 
-__all__ = ["adjacency", "benchmark", "choice", "dendrogram", "network"]
+__all__ = ["adjacency", "benchmark", "choice", "dendrogram", "network", "scan"]

@@ -12,7 +12,7 @@ from cdcore import significance
 from cdcore._core.components import connected_components
 from cdcore._kernels.edge_swaps import two_core_degrees
 from cdcore._utils.runner import Runner
-from cdcore.algorithms.monte_carlo import has_communities
+from cdcore.algorithms.monte_carlo import MAX_SAMPLES, has_communities
 from cdcore.algorithms.rewiring import Rewiring
 from cdcore.graph import csr_of
 from tests.graphs import graphs, public, reweighted, star
@@ -74,7 +74,7 @@ def test_known_communities_are_significant(name):
     graph, _ = public(name)
     assert significance(graph).p_value < 0.05
     assert significance(graph, cdcore.louvain(graph)).p_value < 0.05
-    assert has_communities(csr_of(graph), 0, Runner(), 0.01)
+    assert has_communities(csr_of(graph), 0, Runner())
 
 
 def test_the_summary_follows_from_the_modularities():
@@ -126,8 +126,8 @@ def test_components_are_significant_but_are_no_communities_within_components():
 def test_the_sequential_test_ends_early():
     for graph, expected in (noise(3), False), (cdcore.lfr(500, 0.3)[0], True):
         updates = []
-        assert has_communities(csr_of(graph), 0, Runner(1, updates.append), 0.001) == expected
-        assert sum(each.total == 1000 for each in updates) <= 8
+        assert has_communities(csr_of(graph), 0, Runner(1, updates.append)) == expected
+        assert sum(each.total == MAX_SAMPLES for each in updates) <= 8
 
 
 def test_a_bipartite_graph_is_compared_with_bipartite_ones():

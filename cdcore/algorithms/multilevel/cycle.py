@@ -55,13 +55,15 @@ def _call_with_seeds(call: Callable[..., Any], state: int, *arguments: Any) -> t
 
 
 class Variant(NamedTuple):
-    """Whether a cycle has Leiden's refinement, and whether it visits nodes of low degree first."""
+    """Whether a cycle refines, visits nodes of low degree first, and refines a given start too."""
 
     refines: bool
     low_degree_first: bool = True  # scores higher on average, but makes runs more alike
+    refines_start: bool = True
 
 
 LOUVAIN, LEIDEN = Variant(refines=False), Variant(refines=True)
+UPDATE = Variant(refines=True, refines_start=False)  # for a start that is nearly optimal
 
 
 class Outcome(NamedTuple):
@@ -87,12 +89,17 @@ def run_louvain[B: Backend](level: Level[B], start: Positions | None, seeds: See
 
 
 def run_leiden[B: Backend](
-    level: Level[B], start: Positions | None, seeds: SeedStream, iterations: int = 1
+    level: Level[B],
+    start: Positions | None,
+    seeds: SeedStream,
+    iterations: int = 1,
+    variant: Variant = LEIDEN,
+    start_cut: float | None = None,
 ) -> Outcome:
     """Optimize from a connected start, or from singletons. -1 iterates until nothing is gained."""
-    best, best_cut, best_quality = start, None, None
+    best, best_cut, best_quality = start, start_cut, None
     for _ in range(MAX_ITERATIONS if iterations == -1 else iterations):
-        found = run_cycle(level, best, seeds, LEIDEN)
+        found = run_cycle(level, best, seeds, variant)
         labels, cut = level.split_into_components(found.labels)  # uncoarsening may disconnect some
         if best is None:
             best, best_cut = labels, cut
@@ -139,7 +146,7 @@ def _cycle(
     if n_labels == graph.n_nodes or depth == MAX_DEPTH:
         return Outcome(labels, [])
     parents, n_parents, coarse_start = labels, n_labels, None
-    is_first = depth == 0 and start is None
+    is_first = depth == 0 and (start is None or not variant.refines_start)
     if variant.refines and (not is_first or _is_worth_refining(graph, n_labels)):
         refined, n_refined = level.refine(labels, n_labels, order, seed)
         if n_labels < n_refined < graph.n_nodes:

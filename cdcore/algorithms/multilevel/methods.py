@@ -7,13 +7,24 @@ from cdcore._core.levels import Hierarchy
 from cdcore._inputs.labels import LabelsLike
 from cdcore._utils.options import Seed, check_integer, check_seed
 from cdcore._utils.types import Names
-from cdcore.algorithms.multilevel.cycle import Outcome, SeedStream, run_leiden, run_louvain
+from cdcore.algorithms.multilevel.cycle import (
+    LEIDEN,
+    UPDATE,
+    Outcome,
+    SeedStream,
+    run_leiden,
+    run_louvain,
+)
 from cdcore.algorithms.multilevel.ensemble import combine_runs
 from cdcore.algorithms.multilevel.options import ObjectiveName as ObjectiveName
-from cdcore.algorithms.multilevel.options import Problem, make_problem
+from cdcore.algorithms.multilevel.options import Problem, check_sizes, make_problem
+from cdcore.algorithms.multilevel.sizes import resize
 from cdcore.graph import AnyGraphLike, as_any_graph, open_backend
-from cdcore.partition import Partition, scored_partition
+from cdcore.partition import Partition, count_updates, scored_partition
 from cdcore.progress import ProgressOption
+
+MAX_UPDATE_CHANGE = 0.05  # of a start's quality
+MAX_UPDATES = 5  # in a row
 
 
 def louvain(
@@ -46,7 +57,8 @@ def louvain(
         Potts model is the weight inside communities, less ``resolution`` for each pair of nodes in
         one, or each ordered pair of a directed graph. So it is a density, in the weights' units.
     initial : labels, optional
-        Labels to start from, in any form that `Partition` takes. The result scores no lower.
+        Labels to start from, in any form that `Partition` takes. The result scores no lower. If
+        they name their nodes, some may be gone, and a node without a label starts alone.
     fixed : iterable, optional
         The names of nodes that keep their community from ``initial``, or a boolean for each node,
         matched as labels are. Those that start together stay together, even if that leaves a
@@ -89,11 +101,13 @@ def louvain(
 
 def leiden(
     graph: AnyGraphLike,
+    k: int | None = None,
     *,
     resolution: float | None = None,
     objective: ObjectiveName = "modularity",
     initial: LabelsLike | None = None,
     fixed: Iterable[Any] | None = None,
+    min_size: int = 1,
     max_size: int | None = None,
     iterations: int = 1,
     effort: int = 1,
@@ -110,6 +124,10 @@ def leiden(
     ----------
     graph : graph-like
         Anything that `Graph` takes.
+    k : int, optional
+        The exact number of communities. The resolution is then only where a search for that number
+        begins, at the cost of a few more runs. If the graph has more connected components, or tiny
+        ones, some share a community.
     resolution : float, optional
         Higher values give smaller communities. The default is 1 for modularity. For CPM it is the
         mean weight for each pair of nodes that have edges, or 0 if that is negative.
@@ -118,11 +136,15 @@ def leiden(
         Potts model is the weight inside communities, less ``resolution`` for each pair of nodes in
         one, or each ordered pair of a directed graph. So it is a density, in the weights' units.
     initial : labels, optional
-        Labels to start from, in any form that `Partition` takes. The result scores no lower.
+        Labels to start from, in any form that `Partition` takes. The result scores no lower. If
+        they name their nodes, some may be gone, and a node without a label starts alone.
     fixed : iterable, optional
         The names of nodes that keep their community from ``initial``, or a boolean for each node,
         matched as labels are. Those that start together stay together, even if that leaves a
         community disconnected.
+    min_size : int, default 1
+        The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
+        connected component.
     max_size : int, optional
         The most nodes in a community. A larger one in ``initial`` is first broken up.
     iterations : int, default 1
@@ -164,13 +186,38 @@ def leiden(
     check_iterations(iterations)
     check_integer("effort", effort, 1)
     graph, seeds = as_any_graph(graph, threads, signed=True), SeedStream(check_seed(seed))
+    k, min_size = check_sizes(graph, k, min_size)
+    if (k is not None or min_size > 1) and (fixed is not None or max_size is not None):
+        raise ValueError(
+            "k and min_size merge communities, so they do not go with fixed or max_size"
+        )
     with open_backend(graph, threads, progress) as backend:
-        problem = make_problem(graph, backend, objective, resolution, initial, fixed, max_size)
+        options = objective, resolution, initial, fixed, max_size
+        problem = make_problem(graph, backend, *options, keep_isolated=k is not None)
         level, start = problem.level, problem.start
         if effort > 1:
             start, iterations = combine_runs(level, start, seeds, effort), -1
-        outcome = run_leiden(level, start, seeds, iterations)
-        return as_partition(graph.nodes, problem, outcome)
+        n_updates = _update_number(initial, problem) if iterations == 1 else 0
+        variant, cut = UPDATE if n_updates else LEIDEN, problem.start_cut if effort == 1 else None
+        outcome = run_leiden(level, start, seeds, iterations, variant, cut)
+        if k is not None or min_size > 1:
+            problem, outcome = resize(problem, outcome.labels, k, min_size, seeds)
+        return as_partition(graph.nodes, problem, outcome, n_updates)
+
+
+def _update_number(initial: LabelsLike | None, problem: Problem) -> int:
+    """Count the quick warm starts in a row, this one included, or return 0 if it is none.
+
+    A start needs no refinement if it was optimized in the same way, on a graph that has changed a
+    little. But only refinement can split a community, so it is not left out for ever.
+    """
+    if not isinstance(initial, Partition) or initial.quality is None or problem.start is None:
+        return 0
+    if initial.resolution != problem.resolution or count_updates(initial) >= MAX_UPDATES:
+        return 0
+    quality = problem.level.quality(problem.start, problem.start_cut) * problem.quality_unit
+    change = abs(quality - initial.quality) / (abs(quality) or 1)
+    return count_updates(initial) + 1 if 1e-9 < change < MAX_UPDATE_CHANGE else 0
 
 
 def check_iterations(iterations: int) -> None:
@@ -179,7 +226,7 @@ def check_iterations(iterations: int) -> None:
         raise ValueError("iterations must be at least 1, or -1 to run until stable, not 0")
 
 
-def as_partition(nodes: Names, problem: Problem, outcome: Outcome) -> Partition:
+def as_partition(nodes: Names, problem: Problem, outcome: Outcome, n_updates: int = 0) -> Partition:
     """Wrap a problem's outcome as a partition of all nodes."""
     level, subset, (whole, modularity) = problem.level, problem.subset, problem.whole
     cut = level.graph.total_cut(outcome.labels) if outcome.total_cut is None else outcome.total_cut
@@ -194,5 +241,11 @@ def as_partition(nodes: Names, problem: Problem, outcome: Outcome) -> Partition:
             cuts = level.graph.cut_within_groups(outcome.labels, [each.parents for each in finer])
         hierarchy = Hierarchy(modularity, whole.volume, level.graph.volume, subset, finer, cuts)
     return scored_partition(
-        nodes, labels, score, quality * problem.quality_unit, problem.resolution, hierarchy
+        nodes,
+        labels,
+        score,
+        quality * problem.quality_unit,
+        problem.resolution,
+        hierarchy,
+        n_updates,
     )

@@ -9,10 +9,10 @@ import numpy as np
 from cdcore._core.backend import Backend
 from cdcore._core.isolated import NodeSubset, drop_isolated
 from cdcore._core.objectives import ConstantPotts, Constraints, LinearObjective, ProductModel
-from cdcore._inputs.labels import LabelsLike, align, label_codes, parse_labels
+from cdcore._inputs.labels import LabelsLike, align, parse_labels, start_codes
 from cdcore._inputs.names import as_names, locate, sort_names
 from cdcore._modularity import modularity_for
-from cdcore._utils.options import check_integer, check_real
+from cdcore._utils.options import check_integer, check_k, check_real
 from cdcore._utils.types import Flags, Names, Positions
 from cdcore.algorithms.multilevel.level import Level
 from cdcore.graph import BaseGraph, to_directed_scale, to_internal_scale
@@ -36,6 +36,7 @@ class Problem(NamedTuple):
     whole: tuple[Backend, LinearObjective]
     resolution: float | None
     quality_unit: float = 1.0
+    start_cut: float | None = None  # the start's `total_cut`, if it is known
 
 
 def make_problem(
@@ -43,9 +44,11 @@ def make_problem(
     backend: Backend,
     objective: ObjectiveName,
     resolution: float | None,
-    initial: LabelsLike | None,
-    fixed: Iterable[Any] | None,
-    max_size: int | None,
+    initial: LabelsLike | None = None,
+    fixed: Iterable[Any] | None = None,
+    max_size: int | None = None,
+    *,
+    keep_isolated: bool = False,
 ) -> Problem:
     """Check the options, and return what is to be optimized."""
     if max_size is not None:
@@ -54,10 +57,12 @@ def make_problem(
         raise ValueError("fixed nodes keep their starting community, so give `initial` too")
     is_fixed = None if fixed is None else _parse_fixed(graph, fixed)
 
+    kept = np.ones(graph.n_nodes, bool) if keep_isolated else is_fixed
+
     whole = backend, maximized = modularity_for(graph, backend)
     quality_unit = 1.0
     if objective == "modularity":
-        backend, subset = drop_isolated(backend, keep=is_fixed)
+        backend, subset = drop_isolated(backend, keep=kept)
         maximized = maximized.restrict(subset)
         if resolution is None:
             resolution = 1.0
@@ -66,7 +71,7 @@ def make_problem(
             maximized = maximized.with_resolution(resolution)
     elif objective == "cpm":
         # A self-loop adds the same to any partition, but would set the scale of the tolerances.
-        backend, subset = drop_isolated(backend.without_loops(), keep=is_fixed)
+        backend, subset = drop_isolated(backend.without_loops(), keep=kept)
         maximized, resolution, quality_unit = _constant_potts(graph, backend, resolution)
     else:
         raise ValueError(f"objective must be 'modularity' or 'cpm', not {objective!r}")
@@ -77,8 +82,21 @@ def make_problem(
         max_size,
     )
     level = Level(backend, maximized, constraints)
-    start = None if initial is None else _start(graph, level, subset, initial)
-    return Problem(level, subset, start, whole, resolution, quality_unit)
+    start, cut = (None, None) if initial is None else _start(graph, level, subset, initial)
+    return Problem(level, subset, start, whole, resolution, quality_unit, cut)
+
+
+def check_sizes(graph: BaseGraph, k: int | None, min_size: int) -> tuple[int | None, int]:
+    """Check a number of communities, and their least size."""
+    min_size = check_integer("min_size", min_size, 1)
+    if k is not None:
+        k = check_k(k, graph.n_nodes)
+        if k * min_size > graph.n_nodes:
+            raise ValueError(
+                f"k={k} communities of min_size={min_size} need more than the graph's "
+                f"{graph.n_nodes:,} nodes"
+            )
+    return k, min_size
 
 
 def _constant_potts(
@@ -104,27 +122,35 @@ def _constant_potts(
     return signed, resolution, half_volume
 
 
-def _start(
-    graph: BaseGraph, level: Level[Backend], subset: NodeSubset, initial: LabelsLike
-) -> Positions:
-    """Return the initial communities, split to be connected and within the largest size."""
+def parse_start(graph: BaseGraph, initial: LabelsLike) -> Positions:
+    """Return a label for each node, and name the option in any error."""
     try:
-        start = label_codes(initial, graph.nodes, "the graph")
+        return start_codes(initial, graph.nodes)
     except (TypeError, ValueError) as error:
         raise type(error)(f"initial: {error}") from None
+
+
+def _start(
+    graph: BaseGraph, level: Level[Backend], subset: NodeSubset, initial: LabelsLike
+) -> tuple[Positions, float | None]:
+    """Return the initial communities, split to be connected and within the largest size.
+
+    Also return the weight of the arcs between them, if that is known.
+    """
+    start = parse_start(graph, initial)
     if level.graph.n_nodes < graph.n_nodes:  # a label must be below the number of nodes
         start = sort_names([subset.restrict(start)])[1][0]
-    start, _ = level.split_into_components(start)
+    start, cut = level.split_into_components(start)
 
     is_fixed, _, max_size = level.constraints
     if max_size is None:
-        return start
+        return start, cut
     becomes_singleton = np.bincount(start)[start] > max_size
     if is_fixed is not None:
         _check_fixed_nodes_fit(subset.restrict(graph.nodes), start, is_fixed, max_size)
         start = _label_by_fixed_node(start, is_fixed)
         becomes_singleton &= ~is_fixed
-    return np.where(becomes_singleton, level.graph.singletons(), start)
+    return np.where(becomes_singleton, level.graph.singletons(), start), None
 
 
 def _parse_fixed(graph: BaseGraph, fixed: Iterable[Any]) -> Flags:

@@ -26,24 +26,27 @@ def from_text(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and FORMULA.match(cell) else cell
 
 
-def write_csv(
-    path: Path, header: Sequence[str], rows: Iterable[Iterable[object]], separator: str = ","
-) -> None:
-    """Write a table."""
+def format_csv(
+    header: Sequence[str], rows: Iterable[Iterable[object]], separator: str = ","
+) -> str:
+    """Return the text of a table."""
     text = io.StringIO()
-    text.write(separator.join(header) + "\n")
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerow(header)
     # Quoting all text keeps a name whole, whatever separator or comment mark it holds.
     csv.writer(
         text, delimiter=separator, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n"
     ).writerows(rows)
-    save(path, text.getvalue().encode())
+    return text.getvalue()
 
 
-def write_integers(
-    path: Path, header: Sequence[str], first: Names, second: Names, separator: str
-) -> None:
-    """Write two columns of integers, which need no quotes, more quickly."""
+def write_csv(path: Path, header: Sequence[str], rows: Iterable[Iterable[object]]) -> None:
+    """Write a table."""
+    save(path, format_csv(header, rows).encode())
+
+
+def format_integers(header: Sequence[str], first: Names, second: Names, separator: str) -> str:
+    """Format two columns of integers, which need no quotes, more quickly."""
     cells = [0] * (2 * len(first))
     cells[::2], cells[1::2] = first.tolist(), second.tolist()
     rows = f"%d{separator}%d\n" * len(first) % tuple(cells)
-    save(path, f"{separator.join(header)}\n{rows}".encode())
+    return f"{separator.join(header)}\n{rows}"

@@ -1,0 +1,99 @@
+"""``cdcore describe``."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import cdcore
+from cdcore._utils.text_tables import Column, printable
+from cdcore._utils.wording import count
+from cdcore.cli import report
+from cdcore.cli.display import print_columns, print_facts, print_json, print_notes
+from cdcore.cli.options import (
+    Json,
+    Seed,
+    TableOutput,
+    Threads,
+    check_table_output,
+    is_standard_output,
+    reporting,
+    write_table,
+)
+from cdcore.cli.source import Source, with_source
+
+ROWS_SHOWN = 40
+COLUMNS = (
+    ("size", "Size", ","),
+    ("density", "Density", ".3g"),
+    ("conductance", "Conductance", ".3f"),
+    ("modularity", "Modularity", "z.4f"),
+)
+
+
+@with_source
+def describe(
+    source: Source,
+    labels: Annotated[
+        str | None,
+        Option(metavar="FILE_OR_ATTRIBUTE", help="The communities.  [default: those of detect]"),
+    ] = None,
+    top: Annotated[int, Option(min=0, help="The most nodes to name for each community.")] = 3,
+    output: TableOutput = None,
+    as_json: Json = False,
+    seed: Seed = 0,
+    threads: Threads = None,
+) -> None:
+    """List each community of the graph in a file, with its size, scores and central nodes."""
+    from cdcore.analysis.communities import describe_columns
+    from cdcore.io._text.csv_writing import as_text, format_csv
+
+    is_piped, inputs = is_standard_output(output, as_json), (source.file, labels or source.file)
+    separator = "" if output is None else check_table_output(output, *map(Path, inputs))
+    graph = source.read(threads)
+    known = source.read_truth(labels, graph, "--labels")
+    progress = sys.stderr.isatty()
+    found = (
+        cdcore.detect(graph, seed=seed, threads=threads, progress=progress)
+        if known is None
+        else known
+    )
+    names, columns = describe_columns(graph, found, top, threads)
+    members = [
+        [name if type(name) is int else str(name) for name in each]
+        for each in columns.pop("top_members")
+    ]
+    figures = {"community": names.tolist()} | {key: each.tolist() for key, each in columns.items()}
+    listed = [", ".join(map(str, each)) for each in members]
+
+    header = [*figures, "top_members"]
+    if output is not None:
+        rows = (map(as_text, row) for row in zip(*figures.values(), listed, strict=True))
+        write_table(output, format_csv(header, rows, separator))
+    if as_json:
+        records = [
+            dict(zip(header, row, strict=True))
+            for row in zip(*figures.values(), members, strict=True)
+        ]
+        print_json({"graph": report.graph_record(graph), "communities": records})
+        return
+    with reporting(is_piped):
+        print_facts(report.describe(graph) | {"Communities": f"{len(names):,}"})
+        if output is None:
+            _print_rows(figures, listed)
+
+
+def _print_rows(figures: dict[str, list[Any]], members: list[str]) -> None:
+    """Print the largest communities."""
+    sizes = figures["size"]
+    shown = sorted(range(len(sizes)), key=lambda row: -sizes[row])[:ROWS_SHOWN]
+    columns = [Column("Community", [printable(str(figures["community"][row])) for row in shown])]
+    for key, heading, style in COLUMNS:
+        columns.append(Column(heading, [format(figures[key][row], style) for row in shown]))
+    columns.append(
+        Column("Top members", [printable(members[row]) for row in shown], align_left=True)
+    )
+    print_columns("", columns)
+    if n_more := len(sizes) - len(shown):
+        print_notes([f"{count(n_more, 'more community', 'more communities')}: -o lists them all"])
