@@ -99,9 +99,9 @@ def leiden(
     obsp : str, optional
         The graph's key in ``adata.obsp``.
     directed : bool, optional
-        Clustering ignores direction, so True is refused for an asymmetric matrix. Otherwise this
-        decides the unit of a CPM resolution and the reported modularity. By default it is true for
-        leidenalg's flavor.
+        Whether each entry is an arc from its row to its column, in clustering and in the reported
+        modularity. CPM then charges ``resolution`` for each ordered pair. By default it is true
+        for leidenalg's flavor, and NetworKit's cannot be directed.
     use_weights : bool, default True
         With False, each entry that is not 0 counts as 1.
     n_iterations : int, default -1
@@ -150,6 +150,9 @@ def leiden(
     flavor = "leidenalg" if flavor is None else flavor
     if flavor not in FLAVORS:
         raise ValueError(f"flavor must be one of {FLAVORS}, not {flavor!r}")
+    is_directed = flavor == "leidenalg" if directed is None else directed
+    if is_directed and flavor == "networkit":
+        raise ValueError("flavor='networkit' cannot be used with directed=True")
     if not n_iterations:
         raise ValueError("n_iterations must be positive, or negative to run until stable")
     if copy and out is True:
@@ -169,15 +172,12 @@ def leiden(
         matrix = matrix[chosen][:, chosen]
     if flavor == "networkit":
         matrix = triu(matrix, 1, "csr")
-    graph = _build_graph(matrix, use_weights, threads)
-    if directed and graph.info.symmetrized:
-        raise ValueError("the graph is not symmetric, and cdcore cannot follow directed=True")
+    graph = _build_graph(matrix, use_weights, is_directed, threads)
 
-    is_directed = flavor == "leidenalg" if directed is None else directed
     gamma = 1 if resolution is None else resolution
     labels = cdcore.leiden(
         graph,
-        # Our weights are half of scanpy's. If directed, its CPM also charges each pair twice.
+        # Our edges weigh half of scanpy's. If directed, its CPM also charges each pair twice.
         resolution=gamma / 2 if objective == "cpm" and not is_directed else gamma,
         objective=objective,
         initial=None if initial_membership is None else np.asarray(initial_membership),
@@ -289,13 +289,23 @@ def _chosen_cells(adata: Any, key: str, categories: Sequence[str]) -> Flags:
     return np.asarray(adata.obs[key].isin(list(categories)))
 
 
-def _build_graph(matrix: Any, use_weights: bool, threads: int | None) -> cdcore.Graph:
-    """Return scanpy's graph, which has an edge for each entry, at half its weights."""
-    graph = average_with_transpose(matrix, use_weights=use_weights, threads=threads)
-    data = graph_data_of(graph)
-    if data.loops is None:
-        return graph
-    return cdcore.Graph(data._replace(loops=data.loops / 2), threads=threads)
+def _build_graph(
+    matrix: Any, use_weights: bool, is_directed: bool, threads: int | None
+) -> cdcore.Graph:
+    """Return scanpy's graph: an arc for each entry, or else an edge, at half its weight."""
+    if is_directed:
+        weight = "weight" if use_weights else None
+        graph = cdcore.Graph(matrix, weight=weight, directed=True, threads=threads)
+        data = graph_data_of(graph)
+        if np.any(data.out_weights != (1 if data.weights is None else data.weights)):
+            return graph
+        # A symmetric matrix has the same optima without direction, and takes a third less time.
+        data = data._replace(out_weights=None)
+    else:
+        graph = average_with_transpose(matrix, use_weights=use_weights, threads=threads)
+        data = graph_data_of(graph)
+    loops = None if data.loops is None else data.loops / 2
+    return cdcore.Graph(data._replace(loops=loops), threads=threads)
 
 
 def _modularity(
@@ -307,13 +317,15 @@ def _modularity(
     is_directed: bool,
 ) -> float:
     """Score the graph with an edge for each entry; if directed, by Leicht and Newman's formula."""
-    if not graph.info.symmetrized:  # direction changes nothing, and the kernel is quicker
+    is_symmetric = not (graph.is_directed or graph.info.symmetrized)
+    if is_symmetric:  # direction changes nothing, and the kernel is quicker
         rows = csr_of(graph)
         if not use_weights:
             loops = None if rows.loops is None else (rows.loops > 0) / 2
             rows = Csr(rows.offsets, rows.neighbors, None, loops)
         return modularity_of(rows, labels, resolution)
 
+    # One pass over the entries is quicker than building another graph without weights.
     matrix = csr_array(matrix)
     weights = (matrix.data if use_weights else matrix.data != 0).astype(np.float64)
     weights /= weights.sum()

@@ -9,6 +9,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import cdcore
 from cdcore.integrations.anndata import leiden
+from tests.integrations.graphs import groups_by_direction
 
 anndata = pytest.importorskip("anndata")
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -117,7 +118,7 @@ def test_the_unit_of_a_cpm_resolution_is_scanpys(options, limit):
         ({"obsp": "a", "neighbors_key": "b"}, "not both"),
         ({"restrict_to": ("truth", [1])}, "1 is not a string"),
         ({"partition_type": type("SurpriseVertexPartition", (), {})}, "not SurpriseVertex"),
-        ({"adjacency": np.triu(np.ones((600, 600))), "directed": True}, "not symmetric"),
+        ({"flavor": "networkit", "directed": True}, "cannot be used with directed"),
         ({"adjacency": np.eye(3)}, "for 600 cells"),
         ({"neighbors_key": "absent"}, "no graph for neighbors_key='absent'"),
         ({"copy": True, "out": True}, "cannot be used with"),
@@ -175,6 +176,33 @@ def test_entries_count_as_in_scanpy(matrix, flavor):
     assert cdcore.ari(ours, theirs) == 1
 
 
+@pytest.mark.parametrize("host", ["cdcore", "scanpy"])
+@pytest.mark.parametrize(
+    ("options", "count"),
+    [
+        ({}, 2),
+        ({"directed": False}, 1),
+        ({"flavor": "igraph"}, 1),
+        ({"flavor": "igraph", "directed": True}, 2),
+    ],
+)
+def test_groups_that_only_direction_separates(host, options, count):
+    function = leiden
+    if host == "scanpy":
+        pytest.importorskip("leidenalg")
+        function = pytest.importorskip("scanpy", "1.13").tl.leiden
+    found = cluster(function, groups_by_direction(), n_iterations=2, **options)
+    assert cdcore.ari(found.obs.leiden.to_numpy(), np.arange(30) * count // 30) == 1
+
+
+@pytest.mark.parametrize("directed", [True, False])
+@pytest.mark.parametrize(("share", "count"), [(0.9, 1), (1.1, 2)])
+def test_cpm_charges_a_one_way_pair_twice_if_directed(directed, share, count):
+    options = {"resolution": share * (1.5 if directed else 3), "directed": directed}
+    found = cluster(leiden, np.array([[0, 3], [0, 0]]), objective_function="CPM", **options)
+    assert found.obs.leiden.nunique() == count
+
+
 def weighted_neighbors():
     """Three far groups, in a matrix that is asymmetric, weighted and has a diagonal."""
     generator = np.random.default_rng(0)
@@ -186,7 +214,8 @@ def weighted_neighbors():
 
 @pytest.mark.parametrize("use_weights", [True, False])
 @pytest.mark.parametrize(
-    ("flavor", "directed"), [("leidenalg", None), ("leidenalg", False), ("igraph", None)]
+    ("flavor", "directed"),
+    [("leidenalg", None), ("leidenalg", False), ("igraph", None), ("igraph", True)],
 )
 @pytest.mark.parametrize("is_symmetric", [True, False])
 def test_modularity_is_as_the_flavor_defines_it(flavor, directed, use_weights, is_symmetric):
@@ -196,7 +225,7 @@ def test_modularity_is_as_the_flavor_defines_it(flavor, directed, use_weights, i
     found = cluster(leiden, matrix, resolution=0.8, **options)
     graph = pytest.importorskip("igraph").Graph(
         np.column_stack([matrix.row, matrix.col]),
-        directed=(flavor, directed) == ("leidenalg", None),
+        directed=directed or (flavor, directed) == ("leidenalg", None),
     )
     settings = {"weights": matrix.data if use_weights else None, "resolution": 0.8}
     expected = graph.modularity(
@@ -206,13 +235,21 @@ def test_modularity_is_as_the_flavor_defines_it(flavor, directed, use_weights, i
 
 
 @pytest.mark.parametrize("use_weights", [True, False])
-@pytest.mark.parametrize("flavor", ["leidenalg", "igraph", "networkit"])
-def test_modularity_is_scanpys(flavor, use_weights):
-    scanpy = pytest.importorskip("scanpy", "1.13" if flavor == "networkit" else "1.12")
+@pytest.mark.parametrize(
+    ("flavor", "directed", "since"),
+    [
+        ("leidenalg", None, "1.12"),
+        ("igraph", None, "1.12"),
+        ("igraph", True, "1.13"),
+        ("networkit", None, "1.13"),
+    ],
+)
+def test_modularity_is_scanpys(flavor, directed, since, use_weights):
+    scanpy = pytest.importorskip("scanpy", since)
     pytest.importorskip(flavor)
     options = {"flavor": flavor, "use_weights": use_weights, "resolution": 0.8, "n_iterations": 2}
     ours, theirs = (
-        cluster(function, weighted_neighbors(), **options)
+        cluster(function, weighted_neighbors(), directed=directed, **options)
         for function in (leiden, scanpy.tl.leiden)
     )
     assert cdcore.ari(ours.obs.leiden.to_numpy(), theirs.obs.leiden.to_numpy()) == 1
