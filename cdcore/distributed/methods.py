@@ -238,6 +238,7 @@ def _run(
     client: Client | None,
     progress: ProgressOption,
     directed: bool | None = None,
+    /,
     **options: Any,
 ) -> Partition:
     method([], **options)  # so that a bad option is refused before any edge is read
