@@ -16,8 +16,7 @@ from cdcore.algorithms.multilevel.cycle import (
     run_louvain,
 )
 from cdcore.algorithms.multilevel.ensemble import combine_runs
-from cdcore.algorithms.multilevel.options import ObjectiveName as ObjectiveName
-from cdcore.algorithms.multilevel.options import Problem, check_sizes, make_problem
+from cdcore.algorithms.multilevel.options import ObjectiveName, Problem, check_sizes, make_problem
 from cdcore.algorithms.multilevel.sizes import resize
 from cdcore.graph import AnyGraphLike, as_any_graph, open_backend
 from cdcore.partition import Partition, count_updates, scored_partition
