@@ -128,4 +128,4 @@ def test_school_classes_keep_their_ids():
         found.to_series().groupby(graph.node_attributes["classname"]).agg(lambda x: x.mode()[0])
         for graph, found in zip(graphs, days, strict=True)
     ]
-    assert ids[0].drop("Teachers").equals(ids[1].drop("Teachers"))
+    assert ids[0].drop("Teachers").to_dict() == ids[1].drop("Teachers").to_dict()

@@ -6,14 +6,15 @@ import numpy as np
 
 from cdcore._core.components import connected_components, subgraph
 from cdcore._core.fragments import find_fragments
+from cdcore._core.graph_data import GraphData
 from cdcore._core.scaling import unit_weights
 from cdcore._kernels.relabel import number_by_size
 from cdcore._utils.options import Seed, check_integer, check_seed
 from cdcore._utils.pickling import versioned
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Reals
-from cdcore.algorithms.detect import fit_partition
-from cdcore.graph import GraphLike, as_graph, csr_of
+from cdcore.algorithms.detect import find_communities
+from cdcore.graph import Graph, GraphLike, as_graph, csr_of
 from cdcore.progress import ProgressOption
 
 type ChoiceMethod = Literal["detect", "bethe_hessian", "radius"]
@@ -125,7 +126,8 @@ def choose_k(
             is_counted = csr.degrees > 0
         csr = subgraph(csr, csr.singletons()[is_counted])
         if method == "detect":
-            sizes = number_by_size(fit_partition(csr, key, runner)[0].labels)[1]
+            counted = Graph(GraphData(csr.offsets, csr.neighbors, csr.weights, None))
+            sizes = number_by_size(find_communities(counted, key, runner).labels)[1]
             return Choice(min(len(sizes), limit), method, sizes.astype(np.float64))
 
         from cdcore.algorithms.spectral.estimate_k import estimate_k  # SciPy is slow to import

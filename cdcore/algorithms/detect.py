@@ -8,7 +8,6 @@ import numpy as np
 from cdcore._core.backend import Backend
 from cdcore._core.components import subgraph
 from cdcore._core.csr import Csr
-from cdcore._core.graph_data import GraphData
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.objectives import Constraints, Modularity
 from cdcore._inputs.labels import LabelsLike
@@ -235,10 +234,3 @@ def _by_modularity(graph: Graph, backend: Backend, seed: int, start: Positions |
     found = run_leiden(level, start, SeedStream(seed))
     quality = level.quality(found.labels, found.total_cut)
     return Detection(subset.expand(found.labels), 1.0, round(quality, 12))  # a clique has exactly 0
-
-
-def fit_partition(graph: Csr, seed: int, runner: Runner) -> tuple[Detection, float]:
-    """Do as `find_communities` on a graph without names."""
-    data = GraphData(graph.offsets, graph.neighbors, graph.weights, graph.loops)
-    found = find_communities(Graph(data), seed, runner)
-    return found, found.resolution
