@@ -6,8 +6,6 @@ from cdcore._kernels.subgraph import weighted_degrees
 from cdcore._utils.runner import CALLING_THREAD
 from cdcore._utils.types import Flags, Integers, Positions, Reals
 
-NODE_WORK = 8  # reaching a node out of storage order costs as much as reading so many arcs
-
 
 class NodeArrays:
     """The part of a graph that takes O(n) memory, and so is at hand wherever the edges are.

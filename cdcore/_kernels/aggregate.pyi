@@ -2,6 +2,8 @@ from cdcore._core.csr import Csr
 from cdcore._utils.runner import Team
 from cdcore._utils.types import Integers, Positions, Reals
 
+WORK_PER_NODE: int
+
 def aggregate(
     graph: Csr, labels: Positions, n_labels: int, team: Team, row_labels: Positions | None = ...
 ) -> tuple[Integers, Positions, Reals, Reals, Reals]: ...

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cdcore._core.csr import NODE_WORK, Csr
+from cdcore._core.csr import Csr
+from cdcore._kernels.aggregate import WORK_PER_NODE
 from cdcore._kernels.biconnected import BiconnectedComponents, Decomposition
 from cdcore._kernels.brandes import SOURCES_PER_BATCH, BrandesWorkspace
 from cdcore._utils.runner import Runner, cut_evenly
@@ -145,7 +146,7 @@ class ParallelBrandes:
 
 def _size(decomposition: Components) -> int:
     """Return the work of visiting every node and arc once."""
-    return len(decomposition.edge_of_arc) + NODE_WORK * len(decomposition.target_weights)
+    return len(decomposition.edge_of_arc) + WORK_PER_NODE * len(decomposition.target_weights)
 
 
 def _split_sources(decomposition: Components, sources: Integers) -> list[Integers]:
@@ -156,7 +157,7 @@ def _split_sources(decomposition: Components, sources: Integers) -> list[Integer
         return [sources]
     starts = decomposition.starts
     bicomponent = starts.searchsorted(sources, "right") - 1
-    size_before = decomposition.offsets[starts] + NODE_WORK * starts
+    size_before = decomposition.offsets[starts] + WORK_PER_NODE * starts
     work_before = np.zeros(len(sources) + 1, np.int64)
     np.cumsum(size_before[bicomponent + 1] - size_before[bicomponent], out=work_before[1:])
 

@@ -151,6 +151,8 @@ class Leiden(_GraphClustering):
     resolution : float, optional
         Higher values give more clusters. The default is 1 for modularity, and for CPM the mean
         weight for each pair of samples that have edges.
+    n_clusters : int, optional
+        The exact number of clusters; see ``k`` in `cdcore.leiden`.
     objective : {"modularity", "cpm"}, default "modularity"
         The quality function.
     max_size : int, optional
@@ -204,6 +206,7 @@ class Leiden(_GraphClustering):
         self,
         resolution: float | None = None,
         *,
+        n_clusters: int | None = None,
         objective: ObjectiveName = "modularity",
         max_size: int | None = None,
         iterations: int = 1,
@@ -218,11 +221,15 @@ class Leiden(_GraphClustering):
         self.resolution, self.objective, self.max_size = resolution, objective, max_size
         self.iterations, self.effort, self.random_state = iterations, effort, random_state
         self.affinity, self.n_neighbors, self.metric = affinity, n_neighbors, metric
-        self.gamma, self.n_jobs = gamma, n_jobs
+        self.gamma, self.n_jobs, self.n_clusters = gamma, n_jobs, n_clusters
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({"n_clusters": None, **state})  # which version 1 did not have
 
     def _cluster(self, graph: cdcore.Graph, threads: int | None) -> cdcore.Partition:
         return cdcore.leiden(
             graph,
+            self.n_clusters,
             resolution=self.resolution,
             objective=self.objective,
             max_size=self.max_size,

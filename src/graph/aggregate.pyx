@@ -10,12 +10,14 @@ from libc.string cimport memcpy
 
 from accumulator cimport accumulate
 from csr cimport Csr, arc_t, arcs_of, csr_of, doubles_of, node_t, nodes_of, prefetch, prefetch_row
-from label_groups cimport LabelGroups, group_by_label
+from label_groups cimport NODE_WORK, LabelGroups, group_by_label
 from label_table cimport LabelTable, insert, table_capacity, table_for
 from parallel cimport Team, parallel_for, team_of
 from runtime cimport scratch
 
 import numpy as np
+
+WORK_PER_NODE = NODE_WORK
 
 cdef enum:
     CHUNK = 512           # arcs

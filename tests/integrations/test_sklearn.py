@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 from sklearn import clone, cluster
-from sklearn.datasets import load_digits, make_blobs
+from sklearn.datasets import load_digits, make_blobs, make_moons
 from sklearn.metrics import pairwise_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsTransformer, kneighbors_graph
@@ -158,3 +158,12 @@ def test_a_dlpa_pickled_by_the_first_release_merges_as_it_did(mixed_graph):
 def test_a_pickle_of_a_later_format_is_refused():
     with pytest.raises(ValueError, match="upgrade cdcore"):
         Leiden().__setstate__(Leiden().__getstate__() | {"version": 99})
+
+
+def test_leiden_takes_a_number_of_clusters():
+    points, truth = make_moons(1000, noise=0.06, random_state=0)
+    assert cdcore.ari(truth, Leiden(n_clusters=2).fit_predict(points)) == 1
+
+    stored, loaded = Leiden().__getstate__(), Leiden.__new__(Leiden)
+    loaded.__setstate__({key: value for key, value in stored.items() if key != "n_clusters"})
+    assert loaded.get_params() == Leiden().get_params()
