@@ -1,7 +1,7 @@
 import subprocess
 import sys
 from io import BytesIO
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import matplotlib
 import numpy as np
@@ -16,7 +16,7 @@ import cdcore
 from cdcore import plot
 from cdcore.cli import figures
 from cdcore.experiments import Benchmark, Run
-from cdcore.plot import _network
+from cdcore.plot import _summary
 from cdcore.plot._style import GREY, PALETTE
 from tests.graphs import BRIDGED, HALVES, star, with_nodes
 
@@ -56,6 +56,10 @@ def texts(labels):
     return [label.get_text() for label in labels]
 
 
+def hexes(colours):
+    return [to_hex(colour).upper() for colour in colours]
+
+
 def ring(n_cliques, size):
     """Return cliques that are joined in a ring, and their labels."""
     pairs = list(combinations(range(size), 2))
@@ -91,8 +95,9 @@ def test_each_node_lies_in_its_communitys_disc_and_has_its_colour(ax):
     assert np.array_equal(inside, labels[:, None] == np.arange(labels.max() + 1))
     assert_apart(discs)
     assert_apart(nodes)
-    colours = [to_hex(colour).upper() for colour in nodes.get_facecolor()]
-    assert colours == [PALETTE[label % len(PALETTE)] for label in labels]
+    tints = hexes(discs.get_facecolor())
+    assert tints[: len(PALETTE)] == list(PALETTE)
+    assert hexes(nodes.get_facecolor()) == [tints[label] for label in labels]
 
 
 def test_every_edge_joins_its_nodes(ax):
@@ -114,7 +119,7 @@ def test_the_seed_decides_the_picture():
 
 
 def test_a_large_graph_is_a_disc_for_each_of_its_largest_communities(ax, monkeypatch):
-    monkeypatch.setattr(_network, "MAX_COMMUNITIES", 40)
+    monkeypatch.setattr(_summary, "MAX_COMMUNITIES", 40)
     graph, truth = cdcore.lfr(6000, 0.2)
     sizes = cdcore.Partition(graph, truth).sizes[:40]
     discs = layer(plot.network(graph, truth, ax=ax), "communities")
@@ -229,6 +234,9 @@ def test_odd_graphs_can_be_drawn(graph):
     axes = iter(Figure().subplots(2, 4).flat)
     plot.network(graph, found, ax=next(axes))
     plot.adjacency(graph, found, ax=next(axes))
+    for summary in (False, True):
+        together = np.zeros(len(found), int)
+        plot.network(graph, together, layout=found, summary=summary, legend=True, ax=new_axes())
     plot.dendrogram(found, ax=next(axes))
     plot.dendrogram(cdcore.average_linkage(graph), ax=next(axes))
     for method in ("detect", "bethe_hessian", "radius"):
@@ -245,7 +253,7 @@ def test_names_stay_text():
         plot.adjacency(graph, found, ax=axes[1]).get_yticklabels(),
         plot.dendrogram(found, ax=axes[2]).get_xticklabels(),
     ):
-        assert set(texts(names)) == {r"$\nonsense{$", "a  b", "x" * 23 + "…"}
+        assert set(texts(names)) - {"0"} == {r"$\nonsense{$", "a  b", "x" * 23 + "…"}
     render(axes[0])
 
 
@@ -326,3 +334,101 @@ def test_names_and_a_legend(summary):
 def test_a_bad_option_of_network_is_named(options):
     with pytest.raises((TypeError, ValueError), match=next(iter(options))):
         plot.network(BRIDGED, [0, 0, 0, 1, 1, 1], **options)
+
+
+def test_neighbours_differ_in_colour_and_every_picture_agrees():
+    graph, _ = ring(24, 5)
+    found = cdcore.greedy_modularity(graph, 24)
+    nodes = hexes(layer(plot.network(graph, found, ax=new_axes()), "nodes").get_facecolor())
+    assert all((nodes[u] == nodes[v]) == (found[u] == found[v]) for u, v in graph.edges())
+    blocks = hexes(b.get_edgecolor() for b in plot.adjacency(graph, found, ax=new_axes()).patches)
+    assert [blocks[label] for label in found.labels] == nodes
+    assert all(one != other for one, other in pairwise(blocks))
+    tree = plot.dendrogram(found, ax=new_axes())
+    leaves, branches = texts(tree.get_xticklabels()), tree.collections[0]
+    at_the_foot = {
+        int(leaves[int(elbow[0, 0])]): colour
+        for elbow, colour in zip(branches.get_segments(), hexes(branches.get_colors()), strict=True)
+        if elbow[0, 1] == tree.get_ylim()[0]
+    }
+    assert at_the_foot == dict(enumerate(nodes))
+
+
+def test_discs_of_one_colour_keep_apart(ax):
+    graph, truth = cdcore.lfr(2000, 0.3)
+    discs = layer(plot.network(graph, truth, summary=True, ax=ax), "communities")
+    radii, colours = discs.get_widths() / 2, np.array(hexes(discs.get_facecolor()))
+    gaps = cdist(discs.get_offsets(), discs.get_offsets()) - radii - radii[:, None]
+    is_same = np.triu(colours == colours[:, None], 1)
+    assert (gaps / np.minimum.outer(radii, radii))[is_same].min() > 1
+
+
+def test_isolated_nodes_are_set_aside():
+    graph, labels = with_nodes(BRIDGED, 9), [0, 0, 0, 1, 1, 1, 1, 2, 3]
+    ax = plot.network(graph, labels, legend=True, ax=new_axes())
+    heights = layer(ax, "nodes").get_offsets()[:, 1]
+    assert heights[6] == heights[7] == heights[8] < heights[:6].min()
+    assert hexes(layer(ax, "nodes").get_facecolor()[6:]) == [PALETTE[0], GREY, GREY]
+    assert texts(ax.get_legend().get_texts()) == ["0: 4 nodes", "1: 3 nodes"]
+    ax = plot.network(graph, labels, summary=True, ax=new_axes())
+    assert len(layer(ax, "communities").get_offsets()) == 2
+    assert "Left out: 3 isolated nodes" in ax.get_xlabel()
+
+
+def test_every_picture_shows_the_ids():
+    graph = cdcore.Graph([(f"n{u}", f"n{v}") for u, v in BRIDGED])
+    found = cdcore.greedy_modularity(graph).match([70, 70, 70, 4, 4, 4])
+    for ax in (
+        plot.network(graph, found, ax=new_axes()),
+        plot.network(graph, found, summary=True, ax=new_axes()),
+        plot.adjacency(graph, found, ax=new_axes()),
+        plot.dendrogram(found, ax=new_axes()),
+    ):
+        assert {text for text in texts(ax.texts) if text.isdigit()} == {"70", "4"}
+    ax = plot.network(graph, found, names={70: "old"}, legend=True, ax=new_axes())
+    assert texts(ax.get_legend().get_texts()) == ["old: 3 nodes", "4: 3 nodes"]
+    assert hexes(layer(ax, "nodes").get_facecolor())[-1] == PALETTE[4]
+
+
+def test_a_layout_keeps_the_places_and_the_colours_of_matching_communities():
+    graph, cliques = ring(4, 6)
+    split = np.where(np.arange(24) < 2, 4, cliques)
+    one = layer(plot.network(graph, cliques, ax=new_axes()), "nodes")
+    other = layer(plot.network(graph, split, layout=cliques, ax=new_axes()), "nodes")
+    assert np.array_equal(one.get_offsets(), other.get_offsets())
+    before, after = hexes(one.get_facecolor()), hexes(other.get_facecolor())
+    assert after[2:] == before[2:]
+    assert after[0] not in before
+    ax = plot.network(graph, split, layout=cliques, summary=True, ax=new_axes())
+    assert sorted(hexes(layer(ax, "slices").get_facecolor())) == sorted(set(after))
+
+
+def test_few_communities_on_a_layout_of_many_have_a_colour_each(ax):
+    graph, cliques = ring(40, 4)
+    nodes = layer(plot.network(graph, cliques // 5, layout=cliques, ax=ax), "nodes")
+    assert len(set(hexes(nodes.get_facecolor()))) == 8
+
+
+def test_arcs_show_their_direction():
+    graph = cdcore.Graph([(0, 1), (1, 2), (2, 2)], directed=True)
+    cells = plot.adjacency(graph, [0, 0, 0], ax=new_axes()).images[0].get_array().filled(0)
+    assert np.array_equal(cells, graph.to_scipy().toarray())
+    ax = plot.network(graph, [0, 0, 0], ax=new_axes())
+    tips = [path.vertices[0] for path in layer(ax, "arrowheads").get_paths()]
+    assert cdist(tips, layer(ax, "nodes").get_offsets()).argmin(axis=1).tolist() == [1, 2]
+
+
+def test_one_side_of_a_bipartite_graph_is_hollow(ax):
+    graph = cdcore.Graph([("a", "x"), ("b", "x"), ("c", "y")], bipartite=True)
+    plot.network(graph, cdcore.leiden(graph), ax=ax)
+    hollow = layer(ax, "nodes").get_offsets()[graph.sides == 1]
+    assert set(texts(ax.texts)) == set("abcxy01")
+    assert np.array_equal(layer(ax, "holes").get_offsets(), hollow)
+
+
+def test_a_scan_shows_both_curves_and_the_best(ax):
+    result = cdcore.scan(ring(4, 6)[0], [0.01, 0.5, 1, 2])
+    curve, mark = plot.scan(result, ax=ax).lines
+    assert curve.get_ydata().tolist() == result.n_communities.tolist()
+    assert ax.figure.axes[1].lines[0].get_ydata().tolist() == result.stability.tolist()
+    assert set(mark.get_xdata()) == {result.best.resolution}

@@ -47,14 +47,21 @@ def save_detected(path: Path, graph: Graph, found: Partition) -> None:
 
 
 def save_compared(path: Path, graph: Graph, results: dict[str, Partition]) -> None:
-    """Write the network as each method divides it."""
+    """Write the network as each method divides it, in the layout of the highest modularity."""
     from cdcore.plot._style import PLAIN
 
-    n_columns = max(ceil(sqrt(len(results))), min(len(results), 3), 1)
-    n_rows = max(ceil(len(results) / n_columns), 1)
-    figure = _new_figure(4.8 * n_columns, 5.4 * n_rows)
+    n_columns = max(ceil(sqrt(len(results))), min(len(results), 3))
+    n_rows = ceil(len(results) / n_columns)
+    n_columns = ceil(len(results) / n_rows)  # four panels make a square
+    figure = _new_figure(4.8 * n_columns, 5.8 * n_rows + 0.4)
+    best = max(results, key=lambda method: results[method].modularity)
+    if len(results) > 1:
+        figure.suptitle(
+            f"In every panel, the discs are the communities of {printable(best)}", **PLAIN
+        )
     for index, (method, found) in enumerate(results.items(), 1):
-        ax = cdcore.plot.network(graph, found, ax=figure.add_subplot(n_rows, n_columns, index))
+        ax = figure.add_subplot(n_rows, n_columns, index)
+        cdcore.plot.network(graph, found, layout=results[best], ax=ax)
         ax.set_title(f"{printable(method)}, modularity {found.modularity:.4f}", **PLAIN)
     _write(path, figure)
 

@@ -11,15 +11,17 @@ from cdcore._inputs.labels import LabelsLike
 from cdcore._utils.types import Integers, Reals
 from cdcore.graph import Graph, GraphLike, as_graph
 from cdcore.partition import Partition
+from cdcore.plot._communities import as_partition, choose_colors
 from cdcore.plot._style import (
     FOREGROUND,
     GREY,
+    MIN_FONT_SIZE,
+    PALETTE,
     PLAIN,
     axes_or_new,
-    colors_of,
     integer_ticks,
     log_ticks,
-    node_label,
+    node_labels,
     width_in_points,
 )
 
@@ -33,7 +35,8 @@ def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -
     """Draw the adjacency matrix, with the communities as blocks along its diagonal.
 
     Communities go by descending size, and the nodes of each keep their order. Above 300 nodes,
-    a cell sums a square of entries. Communities with over 1% of the nodes are outlined.
+    a cell sums a square of entries. Communities with over 1% of the nodes are outlined, and
+    their ids stand above their columns. An arc goes from its row to its column.
 
     Parameters
     ----------
@@ -62,25 +65,22 @@ def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -
     >>> pyplot.close(ax.figure)
     """
     graph = as_graph(graph)
-    found, n_nodes = Partition(graph, labels), graph.n_nodes
+    found, n_nodes = as_partition(graph, labels), graph.n_nodes
     ax = axes_or_new(ax, 7, 6.2)
     order = found.labels.argsort(kind="stable")
     per_cell = max(math.ceil(n_nodes / MAX_CELLS), 1)
     if graph.n_edges:
         _draw_cells(ax, _sum_cells(graph, order, per_cell), per_cell, graph.is_weighted)
 
-    starts = found.sizes.cumsum() - found.sizes
-    for community in np.flatnonzero(found.sizes > MIN_OUTLINED_SHARE * n_nodes):
-        start, size = starts[community], found.sizes[community]
-        outline = Rectangle((start, start), size, size, fill=False, clip_on=False, zorder=3)
-        outline.set(edgecolor=colors_of(community), linewidth=1.5)
-        ax.add_patch(outline)
-
+    _outline_blocks(ax, graph, found)
     ax.set(aspect="equal", xlim=(0, n_nodes or 1), ylim=(n_nodes or 1, 0))
     ax.spines[:].set(color=GREY, linewidth=0.6)
     ax.set_xlabel("Nodes by community" + (f", {per_cell:,} to a cell" if per_cell > 1 else ""))
+    if graph.is_directed:
+        ax.set_ylabel("Source of the arc")
     if n_nodes <= MAX_LABELLED_NODES:
-        names = [node_label(name) for name in graph.nodes[order]]
+        by_node = node_labels(graph)
+        names = [by_node[node] for node in order]
         style = {"size": min(0.7 * width_in_points(ax) / (n_nodes or 1), 9), **PLAIN}
         ax.set_xticks(np.arange(n_nodes) + 0.5, names, rotation=90, **style)
         ax.set_yticks(np.arange(n_nodes) + 0.5, names, **style)
@@ -92,6 +92,27 @@ def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -
     return ax
 
 
+def _outline_blocks(ax: Axes, graph: Graph, found: Partition) -> None:
+    """Outline the large communities, and write above each the id if it fits."""
+    outlined = np.flatnonzero(found.sizes > MIN_OUTLINED_SHARE * graph.n_nodes)
+    if not len(outlined):
+        return
+    colors, starts = choose_colors(graph, found), found.sizes.cumsum() - found.sizes
+    for community in outlined:
+        start, size = starts[community], found.sizes[community]
+        outline = Rectangle((start, start), size, size, fill=False, clip_on=False, zorder=3)
+        outline.set(edgecolor=PALETTE[colors[community]], linewidth=2)
+        ax.add_patch(outline)
+        text = str(found.ids[community])
+        font_size = min(width_in_points(ax) * size / graph.n_nodes / len(text), 10)
+        if font_size >= MIN_FONT_SIZE:
+            style = {"size": font_size, "weight": "bold", "color": FOREGROUND, **PLAIN}
+            above = ax.get_xaxis_transform()
+            ax.text(
+                start + size / 2, 1.01, text, ha="center", va="bottom", transform=above, **style
+            )
+
+
 def _sum_cells(graph: Graph, order: Integers, per_cell: int) -> Reals:
     """Sum the reordered matrix over squares. The heaviest edge counts as 1, so no sum overflows."""
     side = math.ceil(graph.n_nodes / per_cell)
@@ -99,9 +120,10 @@ def _sum_cells(graph: Graph, order: Integers, per_cell: int) -> Reals:
     cell_of[order] = np.arange(graph.n_nodes) // per_cell
     one, other = graph.edges().T
     weights = graph.edge_weights() / graph.edge_weights().max()
-    weights[one == other] /= 2  # the transpose adds the other half
+    if not graph.is_directed:
+        weights[one == other] /= 2  # the transpose adds the other half
     cells = np.bincount(cell_of[one] * side + cell_of[other], weights, side**2).reshape(side, side)
-    return np.add(cells, cells.T, dtype=np.float64)
+    return np.add(cells, 0 if graph.is_directed else cells.T, dtype=np.float64)
 
 
 def _draw_cells(ax: Axes, cells: Reals, per_cell: int, is_weighted: bool) -> None:

@@ -1,6 +1,7 @@
 """The tree of a hierarchical method."""
 
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 import numpy as np
@@ -11,21 +12,24 @@ from matplotlib.colors import to_rgba
 from cdcore._utils.types import Flags, Integers, Reals
 from cdcore.dendrogram import Dendrogram
 from cdcore.partition import Partition
+from cdcore.plot._communities import choose_colors
 from cdcore.plot._style import (
     FOREGROUND,
     GREY,
+    MIN_FONT_SIZE,
     PALETTE,
     PLAIN,
     axes_or_new,
     log_ticks,
-    node_label,
+    node_labels,
     width_in_points,
+    write_tag,
 )
 
 MAX_UNTRUNCATED_NODES = 120
 MAX_BRANCHES = 50  # of a larger tree
 MIN_BRANCH_SHARE = 0.002  # of its nodes
-MIXED = -1  # the community of a cluster that spans several
+MIXED = -1  # the community, and the color, of a cluster that spans several
 
 
 class TruncatedTree(NamedTuple):
@@ -90,16 +94,31 @@ def dendrogram(partition_or_dendrogram: Partition | Dendrogram, *, ax: Axes | No
         _mark_cut(ax, drawn, heights, is_pure, found)
         is_colored = is_pure.copy()
         is_colored[drawn.leaves] = (2 * majority_sizes > sizes)[drawn.leaves]
-        _draw_branches(ax, drawn, heights, np.where(is_colored, communities, MIXED))
+        colors = choose_colors(tree.graph, found)[communities]
+        _draw_branches(ax, drawn, heights, np.where(is_colored, colors, MIXED))
+        _tag_communities(ax, np.where(is_colored, communities, MIXED)[drawn.leaves], found)
     _label_leaves(ax, tree, drawn, sizes)
     return ax
+
+
+def _tag_communities(ax: Axes, of_leaves: Integers, found: Partition) -> None:
+    """Write a community's id at the foot of each run of its leaves, if it fits."""
+    ids, start = found.ids, 0
+    for community, run in groupby(of_leaves.tolist()):
+        length, text = len(list(run)), str(ids[community])
+        size = min(width_in_points(ax) * length / len(of_leaves) / (len(text) + 0.5), 9)
+        if community != MIXED and size >= MIN_FONT_SIZE:
+            foot = ax.transData.inverted().transform(ax.transAxes.transform((0, 0.03)))[1]
+            write_tag(ax, text, start + (length - 1) / 2, foot, size)
+        start += length
 
 
 def _label_leaves(ax: Axes, tree: Dendrogram, drawn: TruncatedTree, sizes: Integers) -> None:
     """Label the leaves with their nodes' names, or in a truncated tree with their sizes."""
     n_nodes = tree.graph.n_nodes
     if n_nodes <= MAX_UNTRUNCATED_NODES:
-        names = [node_label(name) for name in tree.graph.nodes[drawn.leaves]]
+        by_node = node_labels(tree.graph)
+        names = [by_node[node] for node in drawn.leaves]
     else:
         names = [f"{size:,}" for size in sizes[drawn.leaves].tolist()]
         shown = sizes[drawn.leaves].sum()
@@ -203,7 +222,7 @@ def _majorities(children: Integers, found: Partition) -> tuple[Integers, Integer
 
 
 def _draw_branches(
-    ax: Axes, drawn: TruncatedTree, heights: Reals, communities: Integers | None
+    ax: Axes, drawn: TruncatedTree, heights: Reals, palette_colors: Integers | None
 ) -> None:
     """Draw an elbow from each cluster up to its merge."""
     floor = ax.get_ylim()[0]
@@ -214,12 +233,12 @@ def _draw_branches(
         positions[cluster] = x, y
         for side in sides:
             elbows.append([positions[side], (positions[side][0], y), (x, y)])
-            if communities is None:
+            if palette_colors is None:
                 colors.append(to_rgba(FOREGROUND))
-            elif communities[side] == MIXED:
+            elif palette_colors[side] == MIXED:
                 colors.append(to_rgba(GREY))
             else:
-                colors.append(to_rgba(PALETTE[communities[side] % len(PALETTE)]))
+                colors.append(to_rgba(PALETTE[palette_colors[side]]))
     ax.add_collection(LineCollection(elbows, colors=colors, linewidths=1.4), autolim=False)
 
 

@@ -16,27 +16,37 @@ type Adjacency = "csr_array[np.float64]"
 MAX_ITERATIONS = 120
 REPULSION_SAMPLE = 150  # beyond so many points, each step repels from a sample
 N_SITES = 30_000  # the places at which a disc may be centered
+COLOR_GAP = 1.0  # between discs of one color, in radii of the smaller
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
 
-def place_discs(adjacency: Adjacency, radii: Reals, random: np.random.Generator) -> Points:
-    """Return centers for discs of descending radii: none overlap, and adjacent ones lie close.
+def place_discs(
+    links: Adjacency, radii: Reals, colors: Integers, random: np.random.Generator
+) -> Points:
+    """Return centers for discs of descending radii: none overlap, and linked ones lie close.
 
-    Each disc in turn takes the free site that is nearest to its force-directed position. The sites
-    lie on a sunflower (Vogel) spiral, which covers the plane evenly.
+    Each disc in turn takes the free site that is nearest to its force-directed position, and if it
+    can, one that is clear of the discs of its own color. The sites lie on a sunflower (Vogel)
+    spiral, which covers the plane evenly.
     """
-    targets = 1.1 * _equalize_density(_force_directed_layout(adjacency, random), radii**2)
+    targets = 1.1 * _equalize_density(_force_directed_layout(_normalize(links), random), radii**2)
     # A disc keeps later centers out of at most four times its area, so some site is always free.
     index = np.arange(N_SITES)
     sites = 2.1 * np.sqrt(radii @ radii * index / N_SITES) * np.exp(1j * GOLDEN_ANGLE * index)
     clearance = np.full(N_SITES, np.inf)
+    color_clearance = np.full((colors.max() + 1, N_SITES), np.inf)
     centers = np.empty(len(radii), complex)
     for disc, radius in enumerate(radii):
-        free = sites[clearance >= radius]
+        from_same_color = color_clearance[colors[disc]].take(index)
+        is_free = clearance >= radius
+        is_clear = is_free & (from_same_color >= (1 + COLOR_GAP) * radius)
+        free = sites[is_clear if is_clear.any() else is_free]
         centers[disc] = free[np.abs(free - targets[disc]).argmin()]
-        clearance = np.minimum(clearance, np.abs(sites - centers[disc]) - radius)
+        distances = np.abs(sites - centers[disc]) - radius
+        color_clearance[colors[disc]][index] = np.minimum(from_same_color, distances)
+        clearance = np.minimum(clearance, distances)
         usable = clearance >= radii[-1]
-        sites, clearance = sites[usable], clearance[usable]
+        index, sites, clearance = index[usable], sites[usable], clearance[usable]
     return centers
 
 
@@ -65,6 +75,15 @@ def place_nodes(
 def as_xy(points: Points) -> Reals:
     """Return the points' x and y along a new last axis."""
     return np.stack((points.real, points.imag), axis=-1)
+
+
+def _normalize(links: Adjacency) -> Adjacency:
+    """Return ``D^-1/2 A D^-1/2``. On raw weights the large communities would crowd together."""
+    roots: Reals = np.sqrt(links.sum(axis=1))
+    arcs = links.tocoo()
+    return csr_array(
+        (arcs.data / roots[arcs.row] / roots[arcs.col], (arcs.row, arcs.col)), shape=links.shape
+    )
 
 
 def _attraction(adjacency: Adjacency, points: Points) -> Points:

@@ -43,11 +43,14 @@ def scan(scan: Scan, *, ax: Axes | None = None) -> Axes:
     ax, best, resolutions = axes_or_new(ax, 7.5, 4.5), scan.best, scan.resolutions
     twin = ax.twinx()
     assert isinstance(twin, Axes)
-    curves = (ax, scan.n_communities, "Communities", "o"), (twin, scan.stability, "Stability", "s")
+    stability = "Stability (ARI with adjacent resolutions)"
+    curves = (ax, scan.n_communities, "Communities", "o"), (twin, scan.stability, stability, "s")
     for (axes, values, name, marker), color in zip(curves, PALETTE, strict=False):
         axes.plot(resolutions, values, color=color, marker=marker, markersize=4)
         axes.set_ylabel(name, color=color)
+        axes.tick_params(axis="y", labelcolor=color)
         despine(axes)
+    twin.grid(False)  # two grids would match neither scale
     twin.spines["right"].set_visible(True)
     twin.set_ylim(min(scan.stability.min(), 0), 1.04)
 

@@ -2,14 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
-from matplotlib.colors import to_rgba_array
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
-from numpy.typing import ArrayLike
 
-from cdcore._utils.types import Reals
+from cdcore.graph import Graph
 
 # Paul Tol's "muted" scheme, which was designed for color-blind readers.
 PALETTE = (
@@ -22,11 +19,8 @@ GREY = "#888888"
 # Node names are the user's text: a dollar sign or an underscore in one is no markup.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}
 MAX_LABEL_LENGTH = 24  # characters
-
-
-def colors_of(communities: ArrayLike) -> Reals:
-    """Return an RGBA row for each community."""
-    return np.asarray(to_rgba_array(PALETTE)[np.asarray(communities) % len(PALETTE)])
+TAG_SIZE = 11  # points
+MIN_FONT_SIZE = 5  # points; an id that would be smaller is left out
 
 
 def axes_or_new(ax: Axes | None, width: float, height: float) -> Axes:
@@ -47,6 +41,23 @@ def node_label(name: object) -> str:
     """Return a node's name as one short line."""
     text = "".join(letter if letter.isprintable() else " " for letter in str(name))
     return text if len(text) <= MAX_LABEL_LENGTH else text[: MAX_LABEL_LENGTH - 1] + "…"
+
+
+def node_labels(graph: Graph) -> list[str]:
+    """Return a label for each node. A bipartite graph's ``(side, name)`` shows as the name."""
+    if graph.sides is None:
+        return [node_label(name) for name in graph.nodes]
+    return [
+        node_label(name[1] if isinstance(name, tuple) and name[:-1] == (side,) else name)
+        for name, side in zip(graph.nodes, graph.sides.tolist(), strict=True)
+    ]
+
+
+def write_tag(ax: Axes, text: str, x: float, y: float, size: float = TAG_SIZE) -> None:
+    """Write a community's name or id in a box, which sets it apart from the names of nodes."""
+    box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": GREY, "linewidth": 0.5}
+    style = {"size": size, "color": FOREGROUND, "weight": "bold", "bbox": box, **PLAIN}
+    ax.text(x, y, text, ha="center", va="center", zorder=4, **style)
 
 
 def despine(ax: Axes) -> None:
