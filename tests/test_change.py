@@ -81,6 +81,7 @@ def test_an_id_is_never_used_again():
     second = pickle.loads(pickle.dumps(second))
     third = cdcore.Partition([("a", "b"), ("e", "f")], [0, 0, 1, 1]).match(second)
     assert third.ids.tolist() == [0, 2]
+    assert first.match([-1, -1, 4, 4]).ids.tolist() == [5, 4]
     with pytest.raises(ValueError, match="must be integers, not 'x'"):
         first.match({"a": "x"})
 

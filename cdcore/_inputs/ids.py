@@ -49,9 +49,9 @@ def continue_ids(labels: Positions, nodes: Names, earlier: Labelling, next_id: i
 
 
 def _as_ids(values: Names) -> tuple[Integers, Flags]:
-    """Return labels as integers, and flag those that are not missing."""
+    """Return labels as integers, and flag those that are neither missing nor negative."""
     if values.dtype.kind == "i" and np.abs(values).max(initial=0) < MAX_ID:
-        return values.astype(np.int64), np.ones(len(values), bool)
+        return values.astype(np.int64), values >= 0
     has_id = np.fromiter((not is_missing(each) for each in values.tolist()), bool, len(values))
     ids = np.zeros(len(values), np.int64)
     for value in set(values[has_id].tolist()):
@@ -59,4 +59,4 @@ def _as_ids(values: Names) -> tuple[Integers, Flags]:
         if not (is_whole and abs(value) < MAX_ID):
             raise ValueError(f"the earlier ids must be integers, not {value!r}")
     ids[has_id] = values[has_id]
-    return ids, has_id
+    return ids, has_id & (ids >= 0)

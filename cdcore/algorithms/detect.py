@@ -21,7 +21,12 @@ from cdcore.algorithms.likelihood_search import (
     Division,
     LikelihoodSearch,
 )
-from cdcore.algorithms.model_checks import as_evidence, has_telling_directions, is_dense
+from cdcore.algorithms.model_checks import (
+    as_evidence,
+    has_telling_directions,
+    is_dense,
+    is_nearly_complete,
+)
 from cdcore.algorithms.monte_carlo import has_communities
 from cdcore.algorithms.multilevel.cycle import SeedStream, run_leiden
 from cdcore.algorithms.multilevel.level import Level, NodeOrder
@@ -34,7 +39,7 @@ from cdcore.progress import ProgressOption
 
 MAX_TINY_COMPONENT = 5  # nodes; too few to divide, and many such would sway the fit
 MIN_TESTABLE_EDGES = 200
-MAX_OUTLIER_WEIGHT = 0.01  # of the mean edge's, for all of a node's edges
+MAX_OUTLIER_WEIGHT = 0.01  # of the median edge's, for all of a node's edges
 MAX_CHANCE_LOG_ODDS = 1.0  # for each node; ten times what heavy-tailed noise has reached
 
 
@@ -86,7 +91,7 @@ def detect(
         their nodes, some may be gone, and a node without a label starts alone.
     min_size : int, default 1
         The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
-        connected component.
+        connected component of the positive edges.
     seed : int, numpy.random.Generator, RandomState or None, default 0
         Fixes every random choice. None draws a fresh seed. It does not sway which of the three
         answers is given.
@@ -188,20 +193,22 @@ def _weigh_evidence(
     is_similarity_matrix = is_weighted and is_dense(graph.csr)
 
     def search_on(csr: Csr) -> tuple[LikelihoodSearch, Division | None]:
-        search = LikelihoodSearch(LocalBackend(csr, graph.runner), components, start)
+        search = LikelihoodSearch(LocalBackend(as_evidence(csr), graph.runner), components, start)
         return search, search.run(seed, is_thorough=is_testable)
 
     def is_significant(csr: Csr) -> bool:
         return has_communities(csr, 0, graph.runner, sides)
 
     # Uneven weights can make a weak division by chance, or hide one that the edges alone show.
-    search, found = search_on(as_evidence(graph.csr))
+    search, found = search_on(graph.csr)
     log_odds = found.log_odds if found else 0
-    is_proven = log_odds > (MAX_CHANCE_LOG_ODDS * graph.n_nodes if is_weighted else 0)
-    if is_weighted and not is_proven and not is_similarity_matrix:
+    is_proven = log_odds > (
+        MAX_CHANCE_LOG_ODDS * graph.n_nodes if is_weighted or is_dense(graph.csr) else 0
+    )
+    if is_weighted and not is_proven and not is_nearly_complete(graph.csr):
         plain_search, plain = search_on(graph.csr.with_weights(None))
         if plain and plain.log_odds > log_odds:
-            search, found, is_proven = plain_search, plain, True
+            search, found, is_proven, is_similarity_matrix = plain_search, plain, True, False
 
     if not is_proven:
         if not is_testable or is_directed:  # the test would not see what direction shows
@@ -211,9 +218,9 @@ def _weigh_evidence(
     if found is None or (
         is_testable
         and found.may_hide_more
-        and is_significant(subgraph(graph.csr, graph.singletons(), found.labels))
+        and (not is_proven or is_significant(subgraph(graph.csr, graph.singletons(), found.labels)))
     ):
-        found = search.find_faint(seed)
+        found = search.find_faint(components if found is None else found.labels)
     elif is_similarity_matrix and not found.is_clear:
         return Verdict.USE_MODULARITY
     return Verdict.USE_MODULARITY if found.is_spatial else found
@@ -221,7 +228,10 @@ def _weigh_evidence(
 
 def _place_outliers(graph: LocalBackend, labels: Positions) -> Positions:
     """Move the nodes of hardly any weight by their edges, since the prior alone has placed them."""
-    is_outlier = graph.degrees < MAX_OUTLIER_WEIGHT * graph.volume / graph.n_arcs
+    weights = graph.csr.weights
+    if weights is None or graph.degrees.min() >= MAX_OUTLIER_WEIGHT * weights.max():
+        return labels
+    is_outlier = graph.degrees < MAX_OUTLIER_WEIGHT * np.median(weights)
     if not is_outlier.any():
         return labels
     level = Level(graph, Modularity(graph.degrees), Constraints(is_fixed=~is_outlier))

@@ -37,6 +37,7 @@ MAX_UNDIVIDED_SHARE, MIN_BACKGROUND_MIXING = 2 / 3, 0.05
 TEMPERATURE = 0.85
 HEAT_BATH_SWEEPS = 5
 FAINT_SWEEPS, FAINT_ROUNDS = 10, 5  # the mixing is fitted again after each round
+MAX_FAINT_GROWTH = 1.25  # of the largest community
 CLEAR_RATIO = 0.999  # of the nodes, which a heat-bath sweep must leave in place
 
 
@@ -102,20 +103,28 @@ class LikelihoodSearch:
         price = n_changed * math.log(max(kept.n_labels, 2))
         return kept if self._is_divided(kept) and fit.score - kept.score < price else fit
 
-    def find_faint(self, seed: int) -> Division:
-        """Return a guess at communities that are there, but are not worth their price.
+    def find_faint(self, parts: Positions) -> Division:
+        """Return a guess at communities that lie within some parts, but are not worth their price.
 
-        Merges would undo them, while a long heat bath lets the true ones grow.
+        Merges would undo them, while a long heat bath lets the true ones grow. It ends before one
+        community begins to swallow the rest.
         """
-        fit, seeds = self._first, SeedStream(seed)
+        # The resolution rises from that which amounts to 1 inside each part.
+        resolution = 1 / Modularity(self._graph.degrees).expected_share(parts, self._graph.volume)
         for _ in range(RESOLUTION_STEPS):
-            level = self._modularity.with_resolution(self._resolution(fit))
+            level = self._modularity.with_resolution(resolution)
             fit = self._model.fit(run_leiden(level, None, self._seeds).labels)
+            resolution = self._resolution(fit)
         if self._is_spatial(fit):
             return self._as_division(fit, is_spatial=True)
+        max_share = max(GIANT_SHARE, MAX_FAINT_GROWTH * self._giant_share(fit))
         for _ in range(FAINT_ROUNDS):
-            fit = self._model.fit(self._heat_bath(fit, FAINT_SWEEPS, seeds.draw()))
-        return self._as_division(self._move_nodes(fit))
+            heated = self._model.fit(self._heat_bath(fit, FAINT_SWEEPS, self._seeds.draw()))
+            if self._giant_share(heated) > max_share:
+                return self._as_division(fit)
+            fit = heated
+        moved = self._move_nodes(fit)
+        return self._as_division(fit if self._giant_share(moved) > max_share else moved)
 
     def _as_division(
         self, fit: Fit, *, is_spatial: bool = False, is_clear: bool = False

@@ -24,26 +24,37 @@ def as_evidence(graph: Csr) -> Csr:
 
     The unit is the variance of a pair's weight over its mean, which on a sparse graph is
     ``sum(w**2) / sum(w)``. A sum of weights then varies as much as a Poisson count does, so uneven
-    weights count as fewer edges.
+    weights count as fewer edges, and the edges of a dense graph as more.
     """
     if graph.weights is None:
-        return graph
+        if not is_dense(graph):
+            return graph
+        return graph.with_weights(np.full(graph.n_arcs, 1 / (1 - graph.n_arcs / graph.n_nodes**2)))
     weights = graph.weights / graph.weights.max()
+    is_full = is_nearly_complete(graph)
+    if is_full:  # the heaviest edges are the communities' own, so only the very top is capped
+        top = float(np.partition(weights, -graph.n_nodes)[-graph.n_nodes])
+        np.minimum(weights, max(top, MIN_EVIDENCE), out=weights)
     cap = 1.0
     while True:
         total = float(weights.sum())
         mean = total / graph.n_nodes**2
         unit = float(np.einsum("i,i", weights, weights)) / total - mean
         limit = mean + MAX_EDGE_EVIDENCE * unit
-        if cap <= CAP_TOLERANCE * limit or is_dense(graph):  # there, no one edge can matter
+        if is_full or cap <= CAP_TOLERANCE * limit:
             break
         np.minimum(weights, cap := limit, out=weights)
     weights /= unit
     return graph.with_weights(rounded(np.maximum(weights, MIN_EVIDENCE, out=weights)))
 
 
+def is_nearly_complete(graph: Csr) -> bool:
+    """Tell whether most pairs have an edge, so that only the weights can show anything."""
+    return 2 * graph.n_arcs > graph.n_nodes**2
+
+
 def is_dense(graph: Csr) -> bool:
-    """Tell whether so many pairs have an edge that weights are similarities rather than counts."""
+    """Tell whether so many pairs have an edge that weights may be similarities, not counts."""
     return graph.n_arcs > MAX_SPARSE_DENSITY * graph.n_nodes**2
 
 

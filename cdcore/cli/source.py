@@ -143,11 +143,20 @@ class Source:
     def read_earlier(self, path: Path, graph: BaseGraph) -> dict[Any, Any]:
         """Return the labels in a file by node, which may include nodes that are gone."""
         from cdcore.io._text.layout import Layout
+        from cdcore.io.formats import suffix_of
         from cdcore.io.labels import read_earlier_labels
+        from cdcore.io.writing import DOCUMENTS
 
+        if suffix_of(path) in DOCUMENTS:
+            raise ValueError(f"--initial takes a CSV, TSV, Parquet or JSON file, not {path}")
         with advising_options():
             layout = Layout(comments=self.comments)
-            return read_earlier_labels(path, graph.nodes, self.encoding, layout)
+            labels = read_earlier_labels(path, graph.nodes, self.encoding, layout)
+        if text := next((each for each in labels.values() if isinstance(each, str)), None):
+            raise ValueError(
+                f"--initial keeps ids, which must be integers, but {path} has {text!r}"
+            )
+        return labels
 
 
 def with_source(verb: Callable[..., None]) -> Callable[..., None]:

@@ -125,6 +125,20 @@ def test_communities_too_faint_for_their_price_are_still_guessed(n_nodes, mu, de
     assert cdcore.ami(truth, cdcore.detect(graph)) > least
 
 
+@pytest.mark.parametrize(("inside", "between"), [(0.8, 0.55), (0.65, 0.4)])
+def test_faint_communities_of_a_dense_graph_do_not_collapse(inside, between):
+    graphs = [nx.planted_partition_graph(4, 50, inside, between, seed) for seed in range(5)]
+    assert np.mean([cdcore.ami(np.arange(200) // 50, cdcore.detect(x)) for x in graphs]) > 0.8
+
+
+@pytest.mark.parametrize(("inside", "between"), [(0.3, 0.02), (0.5, 0.05)])
+@pytest.mark.parametrize("weight", [300, 1e9])
+def test_one_heavy_edge_hides_nothing(inside, between, weight):
+    graph = nx.planted_partition_graph(4, 50, inside, between, seed=0)
+    graph.add_edge(0, 1, weight=weight)
+    assert cdcore.ami(np.arange(200) // 50, cdcore.detect(graph)) > 0.97
+
+
 def test_a_clique_in_a_random_graph_is_its_one_community():
     graph = nx.gnm_random_graph(2000, 8000, seed=0)
     graph.add_edges_from(nx.complete_graph(30).edges)

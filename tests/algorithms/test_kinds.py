@@ -209,6 +209,7 @@ class TestMultiplex:
         assert found.communities == [set("abc"), set("def")]
         assert cdcore.leiden_multiplex([first, first]).nodes.tolist() == list("feab")
         assert len(cdcore.leiden_multiplex([[]])) == 0
+        assert cdcore.leiden_multiplex([BRIDGED], layer_weights=[1e-320]).communities == HALVES
 
     @pytest.mark.parametrize(
         ("layers", "options", "message"),

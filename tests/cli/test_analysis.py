@@ -43,6 +43,8 @@ def test_options_that_do_not_fit_are_named(failure, write):
     assert "--min-size" in failure("detect", graph, "-m", "lpa", "--min-size", 2)
     assert "--json" in failure("detect", graph, "-o", "-", "--json")
     assert ".csv or .tsv" in failure("compare", graph, "-o", "all.gexf")
+    assert "JSON file" in failure("detect", graph, "--initial", "old.graphml")
+    assert "has 'x'" in failure("detect", graph, "--initial", write("0,x\n1,x\n", "old.csv"))
     assert "--labels nope" in failure("describe", graph, "--labels", "nope")
     assert "not be overwritten" in failure("scan", graph, "-o", graph)
 

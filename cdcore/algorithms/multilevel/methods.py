@@ -56,8 +56,9 @@ def louvain(
         Potts model is the weight inside communities, less ``resolution`` for each pair of nodes in
         one, or each ordered pair of a directed graph. So it is a density, in the weights' units.
     initial : labels, optional
-        Labels to start from, in any form that `Partition` takes. The result scores no lower. If
-        they name their nodes, some may be gone, and a node without a label starts alone.
+        Labels to start from, in any form that `Partition` takes. They are split into connected
+        parts, and the result scores no lower than those. If they name their nodes, some may be
+        gone, and a node without a label starts alone.
     fixed : iterable, optional
         The names of nodes that keep their community from ``initial``, or a boolean for each node,
         matched as labels are. Those that start together stay together, even if that leaves a
@@ -135,15 +136,16 @@ def leiden(
         Potts model is the weight inside communities, less ``resolution`` for each pair of nodes in
         one, or each ordered pair of a directed graph. So it is a density, in the weights' units.
     initial : labels, optional
-        Labels to start from, in any form that `Partition` takes. The result scores no lower. If
-        they name their nodes, some may be gone, and a node without a label starts alone.
+        Labels to start from, in any form that `Partition` takes. They are split into connected
+        parts, and the result scores no lower than those. If they name their nodes, some may be
+        gone, and a node without a label starts alone.
     fixed : iterable, optional
         The names of nodes that keep their community from ``initial``, or a boolean for each node,
         matched as labels are. Those that start together stay together, even if that leaves a
         community disconnected.
     min_size : int, default 1
         The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
-        connected component.
+        connected component of the positive edges.
     max_size : int, optional
         The most nodes in a community. A larger one in ``initial`` is first broken up.
     iterations : int, default 1

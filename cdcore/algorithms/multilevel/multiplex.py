@@ -91,16 +91,17 @@ def leiden_multiplex(
     factors = _for_each_layer("layer_weights", layer_weights, len(graphs), -MAX_LAYER_WEIGHT)
     resolutions = _for_each_layer("resolution", resolution, len(graphs), 0)
     nodes, positions = _match_nodes(graphs)
+    top_factor = max(map(abs, factors)) or 1.0
     with Runner(threads, progress) as runner:
         layered = LayeredGraph(len(nodes), runner)
         for graph, of_layer, factor in zip(graphs, positions, factors, strict=True):
-            layered.add(graph, of_layer, factor)
+            layered.add(graph, of_layer, factor / top_factor)
         whole = layered.summed_graph()
         backend, subset = drop_isolated(whole)
         level = Level[Backend](backend, layered.objective(resolutions).restrict(subset))
         reported = whole, layered.objective([1.0] * len(graphs))
         common = resolutions[0] if len(set(resolutions)) == 1 else None
-        problem = Problem(level, subset, None, reported, common, layered.total_factor)
+        problem = Problem(level, subset, None, reported, common, layered.total_factor * top_factor)
         return as_partition(nodes, problem, run_leiden(level, None, seeds, iterations))
 
 

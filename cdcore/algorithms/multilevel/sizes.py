@@ -68,8 +68,8 @@ class CountSearch:
     """The search for k communities on a level that has all the graph's nodes.
 
     The resolution is raised until there are enough, and then lowered on their aggregate graph as
-    far as leaves enough. Greedy merging removes any excess. Fragments are not counted, so that they
-    do not use up k.
+    far as leaves enough. Greedy merging removes any excess, by plain modularity on the positive
+    edges. Fragments are not counted, so that they do not use up k.
     """
 
     def __init__(self, level: Level[Backend], k: int, min_size: int, seeds: SeedStream) -> None:
