@@ -116,13 +116,16 @@ def _outline_blocks(ax: Axes, graph: Graph, found: Partition) -> None:
 def _sum_cells(graph: Graph, order: Integers, per_cell: int) -> Reals:
     """Sum the reordered matrix over squares. The heaviest edge counts as 1, so no sum overflows."""
     side = math.ceil(graph.n_nodes / per_cell)
-    cell_of = np.empty(graph.n_nodes, np.int64)
+    cell_of = np.empty(graph.n_nodes, np.int32)
     cell_of[order] = np.arange(graph.n_nodes) // per_cell
     one, other = graph.edges().T
-    weights = graph.edge_weights() / graph.edge_weights().max()
+    weights = graph.edge_weights()
+    weights = weights / weights.max()
     if not graph.is_directed:
         weights[one == other] /= 2  # the transpose adds the other half
-    cells = np.bincount(cell_of[one] * side + cell_of[other], weights, side**2).reshape(side, side)
+    cells = np.bincount(cell_of.take(one) * side + cell_of.take(other), weights, side**2).reshape(
+        side, side
+    )
     return np.add(cells, 0 if graph.is_directed else cells.T, dtype=np.float64)
 
 

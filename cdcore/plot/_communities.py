@@ -28,6 +28,17 @@ def aggregate(graph: Graph, labels: Positions, n_labels: int) -> Adjacency:
     return csr_array((weights, (rows[kept], columns[kept])), shape=(n_labels, n_labels))
 
 
+def aggregate_dense(graph: Graph, labels: Positions, n_labels: int) -> Reals:
+    """Do as `aggregate` for a few labels, without the sorting that a sparse matrix needs."""
+    csr, side = csr_of(graph), n_labels + 1
+    labels = np.minimum(labels, n_labels)
+    cells = (labels * side).repeat(np.diff(csr.offsets)) + labels.take(csr.neighbors)
+    sums = np.bincount(cells, csr.weights, side**2).reshape(side, side)
+    links = sums[:-1, :-1].astype(np.float64)
+    np.fill_diagonal(links, 0)
+    return links
+
+
 def count_overlaps(rows: Positions, columns: Positions) -> csr_array[np.int64]:
     """Count the nodes with each pair of labels."""
     return csr_array((np.ones(len(rows), np.int64), (rows, columns)))
@@ -70,7 +81,7 @@ def _color_greedily(
     n_colored = min(len(colors), MAX_COLORED)
     free = np.flatnonzero(colors[:n_colored] < 0)
     if len(free):
-        links = aggregate(graph, found.labels, n_colored).toarray()
+        links = aggregate_dense(graph, found.labels, n_colored)
         for community in free:
             done = np.flatnonzero(colors[:n_colored] >= 0)
             clash = abs(done - community) == 1 if clashes is None else clashes[community, done]

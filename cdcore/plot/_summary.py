@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 
 from cdcore._utils.types import Integers, Reals
 from cdcore._utils.wording import count
-from cdcore.plot._communities import aggregate, as_rgba
+from cdcore.plot._communities import aggregate_dense, as_rgba
 from cdcore.plot._layout import Adjacency, Points, disc_radii, place_discs
 from cdcore.plot._scene import Scene, add_discs, add_lines, add_note, fit_view, note_isolated
 from cdcore.plot._style import FOREGROUND, GREY, MIN_FONT_SIZE, PLAIN, write_tag
@@ -34,7 +34,7 @@ def draw_summary(ax: Axes, scene: Scene, random: np.random.Generator) -> None:
 
 def _draw_discs(ax: Axes, scene: Scene, sizes: Integers, random: np.random.Generator) -> None:
     radii = disc_radii(sizes)
-    links = aggregate(scene.graph, scene.discs, len(sizes))
+    links = aggregate_dense(scene.graph, scene.discs, len(sizes))
     room = 1.1 * radii + 0.3 * radii.mean()
     springs = _strongest_links(links, 2 * LINKS_PER_COMMUNITY)
     centers = place_discs(springs, room, scene.disc_colors, random)
@@ -61,7 +61,7 @@ def _draw_discs(ax: Axes, scene: Scene, sizes: Integers, random: np.random.Gener
             write_tag(ax, text, center.real, center.imag, 0.7 * size)
 
 
-def _draw_links(ax: Axes, links: Adjacency, centers: Points, widest: float) -> None:
+def _draw_links(ax: Axes, links: Reals, centers: Points, widest: float) -> None:
     drawn = _strongest_links(links, LINKS_PER_COMMUNITY).tocoo()
     is_upper = drawn.row < drawn.col
     if is_upper.any():
@@ -88,9 +88,8 @@ def _draw_slices(
     ax.add_collection(pies, autolim=False)
 
 
-def _strongest_links(links: Adjacency, n_each: int) -> Adjacency:
+def _strongest_links(links: Reals, n_each: int) -> Adjacency:
     """Keep the links that are among the heaviest of either end."""
-    dense = links.toarray()
-    kept = np.zeros(dense.shape, bool)
-    np.put_along_axis(kept, (-dense).argsort(axis=1, kind="stable")[:, :n_each], True, axis=1)
-    return csr_array(dense * (kept | kept.T))
+    kept = np.zeros(links.shape, bool)
+    np.put_along_axis(kept, (-links).argsort(axis=1, kind="stable")[:, :n_each], True, axis=1)
+    return csr_array(links * (kept | kept.T))
