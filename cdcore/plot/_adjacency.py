@@ -118,15 +118,10 @@ def _sum_cells(graph: Graph, order: Integers, per_cell: int) -> Reals:
     side = math.ceil(graph.n_nodes / per_cell)
     cell_of = np.empty(graph.n_nodes, np.int32)
     cell_of[order] = np.arange(graph.n_nodes) // per_cell
-    one, other = graph.edges().T
-    weights = graph.edge_weights()
-    weights = weights / weights.max()
-    if not graph.is_directed:
-        weights[one == other] /= 2  # the transpose adds the other half
-    cells = np.bincount(cell_of.take(one) * side + cell_of.take(other), weights, side**2).reshape(
-        side, side
-    )
-    return np.add(cells, 0 if graph.is_directed else cells.T, dtype=np.float64)
+    matrix = graph.to_scipy()
+    cells = (cell_of * side).repeat(np.diff(matrix.indptr)) + cell_of.take(matrix.indices)
+    sums = np.bincount(cells, matrix.data / matrix.data.max(), side**2)
+    return np.asarray(sums, np.float64).reshape(side, side)
 
 
 def _draw_cells(ax: Axes, cells: Reals, per_cell: int, is_weighted: bool) -> None:

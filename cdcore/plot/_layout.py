@@ -16,6 +16,7 @@ type Adjacency = "csr_array[np.float64]"
 MAX_ITERATIONS = 120
 REPULSION_SAMPLE = 150  # beyond so many points, each step repels from a sample
 N_SITES = 30_000  # the places at which a disc may be centered
+PRUNING_INTERVAL = 16  # discs; dropping the covered sites after each costs more than it saves
 COLOR_GAP = 1.0  # between discs of one color, in radii of the smaller
 GOLDEN_ANGLE = np.pi * (3 - 5**0.5)
 
@@ -37,16 +38,18 @@ def place_discs(
     color_clearance = np.full((colors.max() + 1, N_SITES), np.inf)
     centers = np.empty(len(radii), complex)
     for disc, radius in enumerate(radii):
-        from_same_color = color_clearance[colors[disc]].take(index)
+        from_same_color = color_clearance[colors[disc]]
         is_free = clearance >= radius
         is_clear = is_free & (from_same_color >= (1 + COLOR_GAP) * radius)
         free = sites[is_clear if is_clear.any() else is_free]
         centers[disc] = free[np.abs(free - targets[disc]).argmin()]
         distances = np.abs(sites - centers[disc]) - radius
-        color_clearance[colors[disc]][index] = np.minimum(from_same_color, distances)
-        clearance = np.minimum(clearance, distances)
-        usable = clearance >= radii[-1]
-        index, sites, clearance = index[usable], sites[usable], clearance[usable]
+        np.minimum(from_same_color, distances, out=from_same_color)
+        np.minimum(clearance, distances, out=clearance)
+        if disc % PRUNING_INTERVAL == 0:
+            usable = np.flatnonzero(clearance >= radii[-1])
+            sites, clearance = sites[usable], clearance[usable]
+            color_clearance = color_clearance.take(usable, axis=1)
     return centers
 
 

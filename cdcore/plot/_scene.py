@@ -59,7 +59,7 @@ def make_scene(
     order = (-sizes).argsort(kind="stable")
     drawn = order[: np.count_nonzero(sizes)]
     discs = np.where(is_isolated, len(drawn), order.argsort()[layout.labels]).astype(np.int32)
-    layout_colors, is_own = choose_colors(graph, layout), layout is found or layout == found
+    layout_colors, is_own = choose_colors(graph, layout), layout == found
     colors = layout_colors if is_own else match_colors(graph, found, layout, layout_colors)
     return Scene(
         graph, found, colors, names, is_isolated, discs, sizes[drawn], layout_colors[drawn], is_own
