@@ -93,8 +93,7 @@ def detect(
         The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
         connected component of the positive edges.
     seed : int, numpy.random.Generator, RandomState or None, default 0
-        Fixes every random choice. None draws a fresh seed. It does not sway which of the three
-        answers is given.
+        Fixes every random choice. None draws a fresh seed. Only a last polish and `leiden` use it.
     threads : int, optional
         The number of threads; by default, all cores. It never changes the result.
     progress : bool or callable, default False

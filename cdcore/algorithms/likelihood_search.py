@@ -2,7 +2,7 @@
 
 Moves and merges under the likelihood polish a partition, but cannot split a community, and from a
 poor start they merge too much. So the starts come from modularity, and err on the fine side. Only
-the last step takes a seed, so what `detect` decides depends on the graph alone.
+the last step takes a seed, so the scale of the result does not hang on one.
 """
 
 import math
