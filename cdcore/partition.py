@@ -287,7 +287,8 @@ class Partition:
         return self._positions
 
     def __iter__(self) -> Iterator[int]:
-        return iter(self._labels.tolist())
+        labels: list[int] = self._labels.tolist()
+        return iter(labels)
 
     def __len__(self) -> int:
         return len(self._labels)

@@ -7,7 +7,6 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
-import scipy  # loads scipy.stats only when that is used
 
 from cdcore._inputs.labels import LabelsLike, label_codes
 from cdcore._kernels.relabel import intersect
@@ -161,9 +160,16 @@ def _vote(partitions: list[Positions], labels: Positions) -> Positions:
     matches = np.column_stack([_match(each, labels) for each in partitions])
     is_contested = (matches != labels[:, None]).any(axis=1)
     labels = labels.copy()
-    modes: Any = scipy.stats.mode(matches[is_contested], axis=1)
-    labels[is_contested] = modes.mode
+    labels[is_contested] = _modes(matches[is_contested])
     return labels
+
+
+def _modes(rows: Positions) -> Positions:
+    """Return each row's most frequent value, the lowest on a tie. SciPy's is slow to import."""
+    rows, columns = np.sort(rows, axis=1), np.arange(rows.shape[1])
+    run_starts = np.maximum.accumulate((np.diff(rows, prepend=-1) != 0) * columns, axis=1)
+    longest = (columns - run_starts).argmax(axis=1, keepdims=True)
+    return np.take_along_axis(rows, longest, axis=1)[:, 0]
 
 
 def _match(partition: Positions, labels: Positions) -> Positions:

@@ -23,7 +23,9 @@ from cdcore.io.formats import FORMATS
 
 def split_twice(graph):
     options = {"initial": None, "resolution": 1, "objective": "modularity", "iterations": 1}
-    levels = split_until_small(graph, 3, seed=0, **options)
+    levels = split_until_small(
+        cdcore.Graph(graph, directed=False, bipartite=False), 3, seed=0, **options
+    )
     return [len(nodes) for nodes, _ in levels]
 
 

@@ -171,8 +171,8 @@ def _cycle(
 def _cuts_of(coarse: Backend, above: Outcome) -> tuple[float, Reals]:
     """Return the cuts of an outcome that is projected down from a graph, and not changed."""
     parents = [each.parents for each in above.aggregations[:-1]]
-    within = coarse.cut_within_groups(above.labels, parents) if parents else []
-    return coarse.total_cut(above.labels), np.array([0.0, *within])
+    within = coarse.cut_within_groups(above.labels, parents) if parents else np.empty(0)
+    return coarse.total_cut(above.labels), np.append(0.0, within)
 
 
 def _is_worth_refining(graph: Backend, n_labels: int) -> bool:
