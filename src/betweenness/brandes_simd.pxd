@@ -95,7 +95,7 @@ cdef inline bint forward_pass(
 ) except -1 nogil:
     """Build the states and the DAG, and compute sigma. Returns False to abandon the batch."""
     cdef Py_ssize_t i, start = 0, stop, level_stop, n_reached_by_any = 0, n_reached_by_all = 0
-    cdef lanes_t idle_lanes = ALL_LANES << n_sources
+    cdef lanes_t idle_lanes = <lanes_t> (<unsigned int> ALL_LANES << n_sources)
     cdef BfsState* state
     while start < batch.n_states:
         level_stop = batch.n_states
