@@ -64,7 +64,10 @@ class ShiftInvert:
             for _ in range(SOLVES_PER_ITERATION):
                 inverse.matmat(active, active)
                 active -= locked @ (locked.T @ active)
-            subspace.basis[:, n_locked:] = active / np.linalg.norm(active, axis=0)
+            norms = np.linalg.norm(active, axis=0)
+            if not norms.all():  # a vector lay within the locked ones
+                return False
+            subspace.basis[:, n_locked:] = active / norms
             subspace.rayleigh_ritz()
         return False
 
