@@ -152,11 +152,17 @@ class Source:
         with advising_options():
             layout = Layout(comments=self.comments)
             labels = read_earlier_labels(path, graph.nodes, self.encoding, layout)
-        if text := next((each for each in labels.values() if isinstance(each, str)), None):
-            raise ValueError(
-                f"--initial keeps ids, which must be integers, but {path} has {text!r}"
-            )
-        return labels
+        if not labels:
+            raise ValueError(f"{path} holds no communities; to start afresh, leave out --initial")
+        ids = {label: _as_id(label, path) for label in dict.fromkeys(labels.values())}
+        return {node: ids[label] for node, label in labels.items()}
+
+
+def _as_id(label: object, path: Path) -> int:
+    """Take an integer, also as 7.0, which pandas writes in a column with gaps."""
+    if not (match := re.fullmatch(r"(-?[0-9]+)(\.0*)?", str(label))):
+        raise ValueError(f"--initial keeps ids, which must be integers, but {path} has {label!r}")
+    return int(match[1])
 
 
 def with_source(verb: Callable[..., None]) -> Callable[..., None]:

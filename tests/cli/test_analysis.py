@@ -30,7 +30,7 @@ def test_detect_prints_its_table(run, write, options, n_communities):
 
 
 def test_a_daily_job_keeps_its_ids_in_one_file(run, write):
-    labels = write("node,community\n0,7\n1,7\n4,2\n5,2\n77,9\n", "labels.csv")
+    labels = write("node,community\n0,7.0\n1,7.0\n4,2\n5,2\n77,9\n", "labels.csv")
     graph = write(f"{EDGES}6 7\n")
     assert run("detect", graph, "--initial", labels, "-o", labels)[0] == 0
     assert pd.read_csv(labels)["community"].tolist() == [7, 7, 7, 2, 2, 2, 10, 10]
@@ -45,6 +45,7 @@ def test_options_that_do_not_fit_are_named(failure, write):
     assert ".csv or .tsv" in failure("compare", graph, "-o", "all.gexf")
     assert "JSON file" in failure("detect", graph, "--initial", "old.graphml")
     assert "has 'x'" in failure("detect", graph, "--initial", write("0,x\n1,x\n", "old.csv"))
+    assert "holds no" in failure("detect", graph, "--initial", write("node,community\n", "old.csv"))
     assert "--labels nope" in failure("describe", graph, "--labels", "nope")
     assert "not be overwritten" in failure("scan", graph, "-o", graph)
 
