@@ -1,3 +1,6 @@
+import random
+
+import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -16,6 +19,13 @@ settings.register_profile(
 settings.register_profile("thorough", settings.get_profile("seeded"), max_examples=5000)
 settings.register_profile("brief", settings.get_profile("seeded"), max_examples=12)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def seeded_peers():
+    """Seed the global generators, from which igraph, NetworkX and scikit-learn draw by default."""
+    random.seed(0)
+    np.random.seed(0)  # noqa: NPY002
 
 
 @pytest.fixture

@@ -1,5 +1,3 @@
-import random
-
 import igraph
 import networkx as nx
 import numpy as np
@@ -212,9 +210,7 @@ def test_a_dense_similarity_graph_is_not_shattered():
 @pytest.mark.parametrize("exponent", [np.inf, 2.3])
 @pytest.mark.parametrize("n_edges", [1500, 8000])
 def test_a_random_graph_is_one_community_for_each_component(n_edges, exponent, is_weighted):
-    igraph.set_random_number_generator(random.Random(0))
     graph = igraph.Graph.Static_Power_Law(1000, n_edges, exponent)
-    igraph.set_random_number_generator(random)
     if is_weighted:
         graph.es["weight"] = 1 + np.random.default_rng(0).pareto(1.5, n_edges)
     found = cdcore.detect(graph)

@@ -72,9 +72,12 @@ def test_a_sweep_moves_each_node_to_where_the_code_is_shortest(seed, directed):
 @pytest.mark.parametrize("name", ["karate", "football", "jazz", "email-Eu-core", "PGP"])
 def test_the_code_is_as_short_as_that_of_igraph(name):
     graph = public(name)[0]
-    theirs = igraph.Graph(graph.n_nodes, graph.edges().tolist()).community_infomap(trials=1)
-    limit = 1.002 * cdcore.codelength(graph, theirs.membership)
-    assert cdcore.infomap(graph, trials=3).quality < limit
+    peer = igraph.Graph(graph.n_nodes, graph.edges().tolist())
+    theirs = [
+        cdcore.codelength(graph, peer.community_infomap(trials=1).membership) for _ in range(5)
+    ]
+    ours = [cdcore.infomap(graph, seed=seed).quality for seed in range(5)]
+    assert np.mean(ours) < 1.002 * np.mean(theirs)
 
 
 def test_planted_communities_are_found_in_place_and_in_sub_rounds():

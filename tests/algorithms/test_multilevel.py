@@ -1,5 +1,4 @@
 import pickle
-import random
 from itertools import pairwise
 
 import igraph
@@ -147,7 +146,6 @@ def test_the_resolution_of_cpm_is_in_units_of_weight(method, unit, bridge):
 def test_modularity_is_that_of_igraph(name):
     graph = cdcore.Graph(public(name)[0], weight=None)
     theirs = igraph.Graph(graph.n_nodes, graph.edges().tolist())
-    igraph.set_random_number_generator(random.Random(0))
     for ours, peer in [
         (cdcore.louvain, theirs.community_multilevel),
         (cdcore.leiden, lambda: theirs.community_leiden("modularity", n_iterations=2)),
