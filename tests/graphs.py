@@ -49,10 +49,22 @@ BEST_KNOWN = {
 }  # fmt: skip
 
 
+def path_in(folder, name):
+    """Return a file's path. Without the folder the test is skipped; without the file it fails."""
+    if not folder.is_dir():
+        pytest.skip(f"{folder} is absent; set CDCORE_DATA to the folder of public graphs")
+    if not (folder / name).exists():
+        pytest.fail(f"{name} is missing from {folder}")
+    return folder / name
+
+
 def data_path(name):
-    if not (DATA / name).exists():
-        pytest.skip(f"{name} is absent; set CDCORE_DATA to the folder of public graphs")
-    return DATA / name
+    return path_in(DATA, name)
+
+
+def stored_path(name):
+    """Return the path of a file that release 0.1.0 wrote."""
+    return path_in(DATA.parent / "stored", f"5241310/{name}")
 
 
 def public(name):

@@ -14,7 +14,7 @@ import cdcore
 from cdcore._utils.runner import Runner
 from cdcore.algorithms import CLASSIC, METHODS
 from cdcore.experiments import Benchmark, Failure, Run, default_methods
-from tests.graphs import DATA
+from tests.graphs import stored_path
 
 small = partial(cdcore.benchmark, 300, 0.2, runs=1, average_degree=10)
 
@@ -250,10 +250,7 @@ def test_a_pickle_is_versioned_and_names_only_benchmark(result, monkeypatch):
 
 
 def test_the_pickle_of_the_first_release_loads():
-    path = DATA.parent / "stored" / "5241310" / "benchmark.pickle"
-    if not path.exists():
-        pytest.skip(f"{path} is absent")
-    loaded = pickle.loads(path.read_bytes())
+    loaded = pickle.loads(stored_path("benchmark.pickle").read_bytes())
     assert loaded.runs[0][:6] == (300, 0.2, "lpa", 2968811710, 1.0, 1.0)
     assert (math.isnan(loaded.runs[0].ami), loaded.failures) == (True, ())
     assert loaded.summary("communities") == {(300, 0.2, "lpa"): (6, 0)}

@@ -11,10 +11,7 @@ import cdcore
 from cdcore._core.validation import check_graph_data
 from cdcore._utils.pickling import FORMAT_VERSION
 from cdcore.graph import graph_data_of
-from tests.graphs import BRIDGED, DATA
-
-STORED = DATA.parent / "stored" / "5241310"
-needs_samples = pytest.mark.skipif(not STORED.is_dir(), reason="needs the stored samples")
+from tests.graphs import BRIDGED, stored_path
 
 NODES = ["a", "b", "c", "Zoë", "=e", "007", "alone"]
 EDGES = [
@@ -35,13 +32,12 @@ LABELS = [0, 0, 0, 1, 1, 1, 2]
 @pytest.fixture(params=["as stored", "stored again"])
 def load(request):
     def load(name):
-        value = pickle.loads((STORED / f"{name}.pickle").read_bytes())
+        value = pickle.loads(stored_path(f"{name}.pickle").read_bytes())
         return value if request.param == "as stored" else pickle.loads(pickle.dumps(value))
 
     return load
 
 
-@needs_samples
 def test_graphs(load):
     graph = load("graph")
     assert graph == GRAPH
@@ -51,7 +47,6 @@ def test_graphs(load):
     assert folded.info.symmetrized
 
 
-@needs_samples
 @pytest.mark.parametrize(
     ("name", "resolution"), [("partition", 1), ("partition_with_dendrogram", None)]
 )
@@ -65,7 +60,6 @@ def test_partitions(load, name, resolution):
         assert level.modularity == pytest.approx(cdcore.modularity(GRAPH, level))
 
 
-@needs_samples
 def test_dendrograms(load):
     for tree in load("dendrogram"), load("partition_with_dendrogram").dendrogram:
         assert tree.cut(4).labels.tolist() == [0, 0, 0, 2, 1, 1, 3]
@@ -73,21 +67,18 @@ def test_dendrograms(load):
         assert tree.to_linkage().shape == (6, 4)
 
 
-@needs_samples
 def test_benchmark(load):
     assert [run.method for run in load("benchmark").runs] == ["lpa"]
 
 
-@needs_samples
 @pytest.mark.parametrize("suffix", ["csv", "tsv", "json", "parquet"])
 def test_tables_of_communities(suffix):
-    assert cdcore.read_labels(STORED / f"communities.{suffix}", GRAPH).tolist() == LABELS
+    assert cdcore.read_labels(stored_path(f"communities.{suffix}"), GRAPH).tolist() == LABELS
 
 
-@needs_samples
 @pytest.mark.parametrize("suffix", ["graphml", "gexf"])
 def test_graphs_with_communities(suffix):
-    graph = cdcore.read(STORED / f"communities.{suffix}")
+    graph = cdcore.read(stored_path(f"communities.{suffix}"))
     assert graph == GRAPH
     assert graph.node_attributes["community"].tolist() == LABELS
     assert graph.node_attributes["team"].tolist() == TEAMS

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 import cdcore
-from tests.graphs import BRIDGED, DATA
+from tests.graphs import BRIDGED, stored_path
 
 NAMES = ["=1+1", "<b>&amp;", 'a,"b";\nc', " pad ", "007", "7", "Zoë", "\tx", "#x", "NA"]
 GRAPH = cdcore.Graph.from_edges(
@@ -100,10 +100,7 @@ def test_numpy_attributes_keep_their_type(tmp_path, name, theirs, values, expect
 
 @pytest.mark.parametrize("name", ["communities.graphml", "communities.gexf"])
 def test_what_the_first_release_wrote_is_read_whole(name):
-    path = DATA.parent / "stored" / "5241310" / name
-    if not path.exists():
-        pytest.skip("the stored samples are absent")
-    graph = cdcore.read(path)
+    graph = cdcore.read(stored_path(name))
     assert graph.nodes.tolist() == ["a", "b", "c", "Zoë", "=e", "007", "alone"]
     assert graph.edges().T.tolist() == [[0, 0, 0, 1, 2, 3, 3, 4], [0, 1, 2, 2, 3, 4, 5, 5]]
     assert graph.edge_weights().tolist() == [1, 2, 1, 1.5, 0.5, 1, 1, 3]
