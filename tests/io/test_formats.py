@@ -5,7 +5,6 @@ import io
 import pickle
 import sys
 
-import h5py
 import igraph
 import networkx as nx
 import numpy as np
@@ -34,6 +33,7 @@ def as_networkx(graph):
 
 def write_mat73(path, matrix):
     """Lay out a sparse matrix inside a struct, as MATLAB does."""
+    h5py = pytest.importorskip("h5py")
     matrix = matrix.tocsc()
     with h5py.File(path, "w", userblock_size=512) as file:
         group = file.create_group("Problem/A")
@@ -372,6 +372,7 @@ def test_info_names_the_edge_attributes(write, format, weight, ignored):
 
 
 def test_only_real_arrays_count_in_matlab_73(tmp_path):
+    h5py = pytest.importorskip("h5py")
     path = tmp_path / "g.mat"
     complex_type = [("real", float), ("imag", float)]
     with h5py.File(path, "w", userblock_size=512) as file:
