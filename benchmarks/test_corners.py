@@ -32,9 +32,12 @@ from cdcore.integrations import sklearn as estimators
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(sys.platform != "linux", reason="needs fork")]
 
-PATIENCE = 30  # seconds
+TIMEOUT_SECONDS = 30
 K = 4
-LARGEST = {"girvan_newman": 1500, "edge_betweenness": 30_000, "average_linkage": 10_000}
+LARGEST = {
+    "girvan_newman": 1500, "edge_betweenness": 30_000, "average_linkage": 10_000,
+    "walktrap": 10_000, "leading_eigenvector": 10_000,
+}  # fmt: skip
 BACKEND = {
     "louvain_communities": (nx.community.louvain_communities, 100_000),
     "leiden_communities": (nx.community.leiden_communities, 100_000),
@@ -98,6 +101,9 @@ def peer_of(name, copies):
         return lambda: (networkit.setNumberOfThreads(1), kind(theirs).run())
     call = {
         "detect": lambda g, weights: g.community_infomap(weights, trials=1),
+        "infomap": lambda g, weights: g.community_infomap(weights, trials=1),
+        "walktrap": lambda g, weights: g.community_walktrap(weights),
+        "leading_eigenvector": lambda g, weights: g.community_leading_eigenvector(None, weights),
         "dlpa": PEERS["igraph Leiden"],
         "lpa": PEERS["igraph fast LPA"],
         "lpam_plus": PEERS["igraph Louvain"],
@@ -108,7 +114,7 @@ def peer_of(name, copies):
     return partial(call, copies.of("igraph"), copies.weights)
 
 
-def time_apart(call, patience):
+def time_apart(call, timeout):
     """Return a call's best time, infinity if it is given up, or the name of its error."""
     receiver, sender = multiprocessing.Pipe(False)
 
@@ -123,7 +129,7 @@ def time_apart(call, patience):
     with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
         child = multiprocessing.get_context("fork").Process(target=run)
         child.start()
-    result = receiver.recv() if receiver.poll(patience) else np.inf
+    result = receiver.recv() if receiver.poll(timeout) else np.inf
     if isinstance(result, float) and result < 0.2:
         result = receiver.recv()
     child.kill()
@@ -136,17 +142,17 @@ def compare(measure, feature, shape, largest, calls_for):
     times, cells, is_slower = [], [], False
     for size in largest // 10, largest:
         ours, peer = calls_for(load(shape, size))
-        times.append(seconds := time_apart(ours, PATIENCE))
+        times.append(seconds := time_apart(ours, TIMEOUT_SECONDS))
         cells.append(seconds if isinstance(seconds, str) else f"{seconds * 1000:,.1f} ms")
         if peer and not isinstance(seconds, str):
-            patience = min(2 * seconds + 0.1, PATIENCE)
-            theirs = time_apart(peer, patience)
+            timeout = min(2 * seconds + 0.1, TIMEOUT_SECONDS)
+            theirs = time_apart(peer, timeout)
             if isinstance(theirs, str):
                 cells[-1] += " (peer fails)"
             elif seconds == theirs == np.inf:
                 cells[-1] += " (the peer too)"
             else:
-                cells[-1] += f" ({'>' * (theirs == np.inf)}{min(theirs, patience) / seconds:.1f}x)"
+                cells[-1] += f" ({'>' * (theirs == np.inf)}{min(theirs, timeout) / seconds:.1f}x)"
                 is_slower |= theirs < seconds
     if all(isinstance(each, float) for each in times):
         cells.append(f"grows {times[1] / times[0]:.0f}x")
@@ -179,7 +185,7 @@ def test_function(measure, shape, name):
 def test_estimator(measure, shape, name):
     """Only one has a peer that starts from a matrix too."""
     is_spectral = name == "SpectralClustering"
-    model = getattr(estimators, name)(*[K] * is_spectral, affinity="precomputed")
+    model = getattr(estimators, name)(*([K] if is_spectral else []), affinity="precomputed")
 
     def calls_for(copies):
         peer = peer_of("normalized_cut", copies) if is_spectral else None
@@ -221,7 +227,9 @@ def test_command(measure, shape, tmp_path):
             "\n".join(map(" ".join(["{}"] * len(columns)).format, *columns, strict=True))
         )
         commands = ["-m", "cdcore", "detect", edges, "--no-header", "-o"], ["-c", SCRIPT, edges]
-        run = partial(subprocess.run, check=True, stdout=subprocess.DEVNULL, timeout=PATIENCE)
+        run = partial(
+            subprocess.run, check=True, stdout=subprocess.DEVNULL, timeout=TIMEOUT_SECONDS
+        )
         return (partial(run, [sys.executable, *each, output]) for each in commands)
 
     compare(measure, "cdcore detect", shape, 1_000_000, calls_for)
@@ -243,7 +251,7 @@ def test_many_tiny_calls(measure, name):
         for call in calls * n_rounds:
             call()
 
-    seconds, peer = (time_apart(partial(run, each), PATIENCE) for each in (ours, theirs))
+    seconds, peer = (time_apart(partial(run, each), TIMEOUT_SECONDS) for each in (ours, theirs))
     figure = f"{seconds / n_rounds * 1e4:,.0f} µs a call ({peer / seconds:.1f}x)"
     measure(name, f"{100 * n_rounds:,} tiny graphs", figure, "1x" + " MISSED" * (peer < seconds))
 
@@ -265,13 +273,13 @@ CLUSTERED = {
 def test_clustered_eigenvalues(measure, shape, n_nodes):
     """Outliers lie beyond a cluster of eigenvalues, except in the normalized Laplacian."""
     graph = cdcore.Graph(CLUSTERED[shape](n_nodes))
-    baseline = time_apart(partial(cdcore.normalized_cut, graph, K), PATIENCE)
+    baseline = time_apart(partial(cdcore.normalized_cut, graph, K), TIMEOUT_SECONDS)
     calls = {
         "spectral_modularity": partial(cdcore.spectral_modularity, graph, K),
         "choose_k: Bethe Hessian": partial(cdcore.choose_k, graph, method="bethe_hessian"),
     }
     for name, call in calls.items():
-        seconds = time_apart(call, PATIENCE)
+        seconds = time_apart(call, TIMEOUT_SECONDS)
         figure = f"{seconds * 1000:,.1f} ms, {seconds / baseline:.1f} times normalized_cut's"
         target = "at most 10 times" + " MISSED" * (seconds > 10 * baseline)
         measure(name, f"{shape}, {n_nodes:,} nodes", figure, target)

@@ -14,7 +14,7 @@ import cdcore
 from benchmarks.graphs import LFR, load
 from cdcore.algorithms import CLASSIC, METHODS
 
-BYTES_PER_EDGE = {"dlpa": "64", "greedy_modularity": "", "detect": ""}
+BYTES_PER_EDGE = {"dlpa": "64", "detect": "64", "greedy_modularity": ""}
 SCALABLE = [name for name in METHODS if name not in CLASSIC]
 
 

@@ -76,6 +76,16 @@ def public(name):
     return graph, cdcore.read_labels(data_path(truth), graph)
 
 
+def next_day(graph, seed):
+    """Replace a hundredth of the nodes, and move a hundredth of the edges."""
+    random, edges = np.random.default_rng(seed), graph.nodes[graph.edges()]
+    gone = random.choice(graph.nodes, graph.n_nodes // 100, replace=False)
+    edges[np.isin(edges, gone)] += 10**6 * 2**seed
+    moved = random.integers(len(edges), size=len(edges) // 100)
+    edges[moved, 1] = random.permutation(edges[moved, 1])
+    return cdcore.Graph.from_edges(*edges.T)
+
+
 def cycle(n):
     return [(i, (i + 1) % n) for i in range(n)]
 

@@ -10,19 +10,9 @@ from hypothesis import strategies as st
 
 import cdcore
 from cdcore.algorithms.multilevel.methods import MAX_UPDATES
-from tests.graphs import BRIDGED, HALVES, data_path
+from tests.graphs import BRIDGED, HALVES, data_path, next_day
 
 warm_methods = pytest.mark.parametrize("method", [cdcore.detect, cdcore.leiden, cdcore.louvain])
-
-
-def next_day(graph, seed):
-    """Replace a hundredth of the nodes, and move a hundredth of the edges."""
-    random, edges = np.random.default_rng(seed), graph.nodes[graph.edges()]
-    gone = random.choice(graph.nodes, graph.n_nodes // 100, replace=False)
-    edges[np.isin(edges, gone)] += 10**6 * 2**seed
-    moved = random.integers(len(edges), size=len(edges) // 100)
-    edges[moved, 1] = random.permutation(edges[moved, 1])
-    return cdcore.Graph.from_edges(*edges.T)
 
 
 @warm_methods
