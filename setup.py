@@ -39,6 +39,7 @@ setup(
             "wraparound": False,
             "cdivision": True,
             "auto_pickle": False,
+            "freethreading_compatible": True,  # no kernel has global state
         },
     ),
     options={"build_ext": {"parallel": os.cpu_count()}},

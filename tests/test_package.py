@@ -1,8 +1,10 @@
 import importlib.metadata
 import inspect
+import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import typing
 from pathlib import Path
 
@@ -33,6 +35,24 @@ def test_an_unbuilt_checkout_says_how_to_build(tmp_path):
 
 def test_the_version_is_that_of_the_distribution():
     assert cdcore.__version__ == importlib.metadata.version("cdcore")
+
+
+def test_the_citation_and_the_changelog_have_the_version():
+    root = Path(__file__).parents[1]
+    assert f"\nversion: {cdcore.__version__}\n" in (root / "CITATION.cff").read_text("utf-8")
+    assert f"\n## {cdcore.__version__}\n" in (root / "CHANGELOG.md").read_text("utf-8")
+
+
+@pytest.mark.skipif(not sysconfig.get_config_var("Py_GIL_DISABLED"), reason="needs free threading")
+def test_no_kernel_turns_the_gil_on():
+    program = """
+import importlib, pkgutil, sys, cdcore._kernels as kernels
+for module in pkgutil.iter_modules(kernels.__path__, "cdcore._kernels."):
+    importlib.import_module(module.name)
+print(sys._is_gil_enabled())
+"""
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHON_GIL"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment) == b"False\n"
 
 
 def test_hints_import_no_optional_library():
