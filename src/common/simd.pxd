@@ -11,7 +11,7 @@ cdef extern from *:
     #else
     typedef double cdcore_doubles;
     #endif
-    static const cdcore_doubles cdcore_zeros = {0};
+    #define cdcore_zeros ((cdcore_doubles) {0})
     #define cdcore_width ((int) (sizeof(cdcore_doubles) / sizeof(double)))
 
     #if defined(__x86_64__) && defined(__GLIBC__) && defined(__GNUC__) && !defined(__clang__)

@@ -7,7 +7,7 @@ cdef extern from *:
     #else
     typedef float cdcore_floats;
     #endif
-    static const cdcore_floats cdcore_float_zeros = {0};
+    #define cdcore_float_zeros ((cdcore_floats) {0})
     #define cdcore_float_width ((int) (sizeof(cdcore_floats) / sizeof(float)))
     """
     ctypedef float floats "cdcore_floats"
