@@ -37,6 +37,10 @@ class NodeArrays:
         """Return one label for each node."""
         return np.arange(self.n_nodes, dtype=np.int32)
 
+    def arc_sources(self) -> Positions:
+        """Return the node that each arc leaves."""
+        return arc_sources(self.offsets)
+
 
 class Csr(NodeArrays):
     """An undirected graph in memory, without names. Its weights are None if all are 1.
@@ -66,6 +70,13 @@ class Csr(NodeArrays):
         NodeArrays.__init__(self, offsets, loops, degrees)
         self.neighbors, self.weights, self.is_sorted = neighbors, weights, is_sorted
 
+    def positive_arcs(self) -> tuple[Positions, Positions, Reals]:
+        """Return the sources, the targets and the weights of the arcs that connect."""
+        if self.weights is None:
+            return self.arc_sources(), self.neighbors, np.ones(self.n_arcs)
+        is_kept = self.weights > 0
+        return self.arc_sources()[is_kept], self.neighbors[is_kept], self.weights[is_kept]
+
     def with_weights(self, weights: Reals | None, loops: Reals | None = None) -> Csr:
         """Return the same edges with other weights."""
         return Csr(self.offsets, self.neighbors, weights, loops, is_sorted=self.is_sorted)
@@ -79,6 +90,11 @@ class Csr(NodeArrays):
             degrees = weighted_degrees(self.offsets, np.abs(self.weights), CALLING_THREAD)
         arrays = self.offsets, self.neighbors, self.weights, None, degrees
         return Csr(*arrays, is_sorted=self.is_sorted)
+
+
+def arc_sources(offsets: Integers) -> Positions:
+    """Return the row of each entry of a CSR matrix."""
+    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(np.diff(offsets))
 
 
 def select_nodes(graph: NodeArrays, kept: Flags) -> tuple[NodeArrays, Positions]:

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from cdcore._core.csr import arc_sources
 from cdcore._utils.types import Flags, Integers, Names, Positions, Reals, Sides
 from cdcore.graph_info import GraphInfo
 
@@ -39,7 +40,7 @@ class GraphData(NamedTuple):
 
     def arc_sources(self) -> Positions:
         """Return the node that each arc leaves."""
-        return np.repeat(np.arange(self.n_nodes, dtype=np.int32), np.diff(self.offsets))
+        return arc_sources(self.offsets)
 
     def without_weights(self) -> Self:
         """Return the same edges and self-loops, each with weight 1."""
@@ -54,8 +55,8 @@ class GraphData(NamedTuple):
     def with_direction(self, directed: bool | None) -> Self:
         """Make each edge two arcs if ``directed`` is True, and symmetrize if it is False."""
         if directed and self.out_weights is None:
-            ones = np.ones(len(self.neighbors))
-            return self._replace(out_weights=ones if self.weights is None else self.weights)
+            weights = np.ones(len(self.neighbors)) if self.weights is None else self.weights
+            return self._replace(out_weights=weights)
         if directed is False and self.out_weights is not None:
             return self._replace(out_weights=None).without_zeros().with_info(symmetrized=True)
         return self

@@ -65,7 +65,7 @@ class WeakComponents:
         self._pairs = BiconnectedComponents(graph, is_source, keep_whole=True)
         is_arc = out_weights != 0
         self._pair_of_arc = self._pairs.edge_of_arc[is_arc]
-        is_down = np.repeat(graph.singletons(), np.diff(graph.offsets)) > graph.neighbors
+        is_down = graph.arc_sources() > graph.neighbors
         # For each pair of neighbors, its arc from the lower and from the higher node, or -1.
         self._arcs_of_pair = np.full((graph.n_arcs // 2, 2), -1)
         self._arcs_of_pair[self._pair_of_arc, is_down[is_arc].astype(int)] = np.arange(is_arc.sum())

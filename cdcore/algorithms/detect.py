@@ -91,7 +91,8 @@ def detect(
         their nodes, some may be gone, and a node without a label starts alone.
     min_size : int, default 1
         The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
-        connected component of the positive edges.
+        connected component of the positive edges. With ``k``, any ``k * min_size`` up to the number
+        of nodes is met, as a last resort by communities that are not connected.
     seed : int, numpy.random.Generator, RandomState or None, default 0
         Fixes every random choice. None draws a fresh seed. Only a last polish and `leiden` use it.
     threads : int, optional

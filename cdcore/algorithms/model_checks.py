@@ -74,7 +74,7 @@ def _same_neighbor_probabilities(communities: Csr) -> tuple[float, float]:
     """Return how often two edges out of a community reach the same one, and how often by chance."""
     assert communities.weights is not None
     weights, n_nodes = communities.weights, communities.n_nodes
-    rows = np.repeat(communities.singletons(), np.diff(communities.offsets))
+    rows = communities.arc_sources()
     cuts = np.bincount(rows, weights, n_nodes)
     same_pairs = np.bincount(rows, weights * np.maximum(weights - 1, 0), n_nodes)
     shares = communities.degrees / communities.volume

@@ -24,7 +24,7 @@ class Rewiring:
         self, graph: Csr, components: Positions | None = None, sides: Sides | None = None
     ) -> None:
         groups = np.zeros(graph.n_nodes, np.int32) if components is None else components
-        sources = np.repeat(graph.singletons(), np.diff(graph.offsets))
+        sources = graph.arc_sources()
         arcs = np.flatnonzero(sources < graph.neighbors if sides is None else sides[sources] == 0)
         edges = np.column_stack((sources[arcs], graph.neighbors[arcs]))
         core_degrees = two_core_degrees(graph)

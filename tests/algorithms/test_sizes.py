@@ -1,5 +1,6 @@
 """A given number of communities, and a least size."""
 
+import networkx as nx
 import numpy as np
 import pytest
 from hypothesis import given
@@ -9,7 +10,7 @@ from sklearn.neighbors import kneighbors_graph
 
 import cdcore
 from tests.algorithms.test_kinds import KINDS, random_graph
-from tests.graphs import BRIDGED, fewer, graphs, public, star
+from tests.graphs import BRIDGED, fewer, graphs, public
 
 pytestmark = pytest.mark.parametrize("method", [cdcore.detect, cdcore.leiden])
 
@@ -57,10 +58,44 @@ def test_limits_that_already_hold_change_nothing(method):
     assert method(graph, found.n_communities, min_size=2) == found
 
 
+@fewer(2)
+@given(graph=graphs(), min_size=st.integers(2, 6), n_fewer=st.integers(0, 2))
+def test_any_k_that_the_nodes_allow_is_reached(method, graph, min_size, n_fewer):
+    min_size = min(min_size, graph.n_nodes)
+    k = max(graph.n_nodes // min_size - n_fewer, 1)
+    found = method(graph, k, min_size=min_size)
+    one, other = found.labels[graph.edges()].T
+    assert found.n_communities == k
+    assert (found.sizes[np.append(one[one != other], other[one != other])] >= min_size).all()
+
+
+@pytest.mark.parametrize(
+    ("graph", "k", "min_size"),
+    [
+        (nx.complete_graph(24), 4, 6),
+        (nx.path_graph(60), 12, 5),
+        (nx.balanced_tree(2, 4), 4, 7),
+        (nx.karate_club_graph(), 4, 8),
+    ],
+)
+def test_tight_limits_give_connected_communities(method, graph, k, min_size):
+    found = method(graph, k, min_size=min_size)
+    assert (found.n_communities, found.sizes.min() >= min_size) == (k, True)
+    assert all(nx.is_connected(graph.subgraph(each)) for each in found.communities)
+
+
+def test_equal_parts_follow_the_communities(method):
+    graph, _ = cdcore.lfr(1000, 0.3)
+    found = method(graph, 4, min_size=250)
+    assert (found.sizes.tolist(), found.modularity > 0.35) == ([250] * 4, True)
+
+
+def test_a_star_has_leaves_to_spare(method):
+    assert sorted(method(nx.star_graph(9), 3, min_size=2).sizes) == [2, 2, 6]
+
+
 def test_limits_that_cannot_hold_are_named(method):
     with pytest.raises(ValueError, match="k=4 communities of min_size=2"):
         method(BRIDGED, 4, min_size=2)
-    with pytest.raises(ValueError, match="at most 1 communities of min_size=2"):
-        method(star(9), 3, min_size=2)
     with pytest.raises(ValueError, match="max_size"):
         cdcore.leiden(BRIDGED, 2, max_size=3)

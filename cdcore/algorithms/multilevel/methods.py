@@ -145,7 +145,8 @@ def leiden(
         community disconnected.
     min_size : int, default 1
         The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
-        connected component of the positive edges.
+        connected component of the positive edges. With ``k``, any ``k * min_size`` up to the number
+        of nodes is met, as a last resort by communities that are not connected.
     max_size : int, optional
         The most nodes in a community. A larger one in ``initial`` is first broken up.
     iterations : int, default 1

@@ -1,6 +1,7 @@
 """Turning a partition into one with exactly k communities, or with none that is too small."""
 
 import math
+from functools import partial
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from cdcore._core.fragments import find_fragments
 from cdcore._kernels.components import label_components
 from cdcore._kernels.relabel import number_by_first_node
 from cdcore._utils.runner import CALLING_THREAD, Runner
-from cdcore._utils.types import Positions, Reals
+from cdcore._utils.types import Positions
 from cdcore.algorithms.greedy import greedy_modularity
 from cdcore.algorithms.multilevel.cycle import Outcome, SeedStream, run_leiden
 from cdcore.algorithms.multilevel.level import Level
 from cdcore.algorithms.multilevel.options import Problem
+from cdcore.algorithms.multilevel.tree_partition import partition_by_tree
 from cdcore.graph import Graph
 
 MAX_DOUBLINGS, FINAL_ITERATIONS = 40, 2
@@ -47,7 +49,7 @@ def absorb_small(graph: Backend, labels: Positions, min_size: int) -> Positions:
     communities = graph.aggregate(labels, n_labels)
     while True:  # each round at least halves the number of small communities
         csr = communities.run_locally(_as_is)
-        sources, targets, weights = _positive_arcs(csr)
+        sources, targets, weights = csr.positive_arcs()
         is_small = sizes.take(sources) < min_size
         if not is_small.any():
             return groups.take(labels)
@@ -69,7 +71,8 @@ class CountSearch:
 
     The resolution is raised until there are enough, and then lowered on their aggregate graph as
     far as leaves enough. Greedy merging removes any excess, by plain modularity on the positive
-    edges. Fragments are not counted, so that they do not use up k.
+    edges. Fragments are not counted, so that they do not use up k. If no resolution gives enough
+    communities of the least size, they are cut from a spanning tree.
     """
 
     def __init__(self, level: Level[Backend], k: int, min_size: int, seeds: SeedStream) -> None:
@@ -83,7 +86,11 @@ class CountSearch:
         """Start from communities at the level's resolution. Return k, and their resolution."""
         graph = self._level.graph
         resolution = self._level.objective.resolution or graph.volume / graph.n_nodes**3
-        labels, resolution = self._raise(absorb_small(graph, labels, self._min_size), resolution)
+        if enough := self._raise(absorb_small(graph, labels, self._min_size), resolution):
+            labels, resolution = enough
+        else:
+            subtrees = graph.run_locally(partial(_by_tree, labels, self._k, self._min_size))
+            labels = absorb_small(graph, subtrees, self._min_size)
         if self._count(labels) > self._k:
             labels, resolution = self._lower(labels, resolution)
         labels, n_labels = number_by_first_node(labels)
@@ -95,20 +102,18 @@ class CountSearch:
     def _count(self, labels: Positions) -> int:
         return int(np.count_nonzero(np.bincount(labels[self._is_counted])))
 
-    def _raise(self, labels: Positions, resolution: float) -> tuple[Positions, float]:
-        graph, most = self._level.graph, self._count(labels)
+    def _raise(self, labels: Positions, resolution: float) -> tuple[Positions, float] | None:
+        """Double the resolution until there are enough communities, or return None."""
+        graph = self._level.graph
         for _ in range(MAX_DOUBLINGS):
-            if (count := self._count(labels)) >= self._k:
+            if self._count(labels) >= self._k:
                 return labels, resolution
-            most, resolution = max(most, count), resolution * 2
+            resolution *= 2
             found = run_leiden(self._level.with_resolution(resolution), None, self._seeds).labels
             labels = absorb_small(graph, found, self._min_size)
-        if self._min_size == 1:
-            return graph.singletons(), resolution
-        raise ValueError(
-            f"found at most {most:,} communities of min_size={self._min_size} or more nodes, not "
-            f"k={self._k}; lower one of the two"
-        )
+            if self._count(labels) < self._k and np.array_equal(found, graph.singletons()):
+                break
+        return (graph.singletons(), resolution) if self._min_size == 1 else None
 
     def _lower(self, labels: Positions, resolution: float) -> tuple[Positions, float]:
         groups, n_groups = number_by_first_node(labels)
@@ -135,16 +140,14 @@ def _as_is(csr: Csr, _: Runner) -> Csr:
     return csr
 
 
-def _positive_arcs(csr: Csr) -> tuple[Positions, Positions, Reals]:
-    assert csr.weights is not None
-    sources, is_kept = csr.singletons().repeat(np.diff(csr.offsets)), csr.weights > 0
-    return sources[is_kept], csr.neighbors[is_kept], csr.weights[is_kept]
+def _by_tree(guide: Positions, k: int, min_size: int, csr: Csr, _: Runner) -> Positions:
+    return partition_by_tree(csr, guide, k, min_size)
 
 
 def _as_graph(csr: Csr) -> Graph:
     """Return an aggregate graph's positive edges and its self-loops."""
     assert csr.loops is not None
-    sources, targets, weights = _positive_arcs(csr)
+    sources, targets, weights = csr.positive_arcs()
     nodes, is_upper = csr.singletons(), sources < targets
     ends = np.append(sources[is_upper], nodes), np.append(targets[is_upper], nodes)
     return Graph.from_edges(*ends, np.append(weights[is_upper], csr.loops), nodes=nodes)
