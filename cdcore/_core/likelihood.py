@@ -17,7 +17,7 @@ import numpy as np
 
 from cdcore._core.backend import Backend
 from cdcore._core.objectives import NonlinearObjective
-from cdcore._kernels.aggregate import sum_rows
+from cdcore._kernels.aggregate import sum_by_label
 from cdcore._kernels.relabel import number_by_first_node
 from cdcore._utils.types import Positions, Reals
 
@@ -39,7 +39,7 @@ class Likelihood(NonlinearObjective):
     def quality(self, graph: Backend, labels: Positions, total_cut: float | None = None) -> float:
         assert self._parameters is not None
         labels, n_labels = number_by_first_node(labels)
-        _, degrees, sizes = sum_rows(self._node_weights, labels, n_labels).T
+        _, degrees, sizes = sum_by_label(self._node_weights, labels, n_labels).T
         inner = (degrees - graph.cut_weights(labels, n_labels)) / 2
         (scale, price, _), log_factorials = np.split(self._parameters, [3])
         terms = inner * np.log1p(scale / degrees) + log_factorials[sizes.astype(np.intp)] - price
@@ -69,11 +69,11 @@ class LfrModel:
         graph, log_factorial = self.graph, self._log_factorials
         labels, n_labels = number_by_first_node(labels)
         cuts, degrees = graph.cut_weights(labels, n_labels), np.bincount(labels, graph.degrees)
-        inner, boosts = np.maximum(degrees - cuts, 0) / 2, graph.volume / degrees - 1
+        inner, volume_ratios = np.maximum(degrees - cuts, 0) / 2, graph.volume / degrees - 1
         total_cut = float(cuts.sum())
-        mixing = _best_mixing(inner, boosts, total_cut / 2)
+        mixing = _best_mixing(inner, volume_ratios, total_cut / 2)
         likelihood = total_cut / 2 * math.log(mixing)
-        likelihood += (inner * np.log1p((1 - mixing) * boosts)).sum()
+        likelihood += (inner * np.log1p((1 - mixing) * volume_ratios)).sum()
         n = graph.n_nodes
         log_choices = (
             log_factorial[n - 1] - log_factorial[n_labels - 1] - log_factorial[n - n_labels]
@@ -90,12 +90,15 @@ class LfrModel:
         return Likelihood(self._node_weights, parameters)
 
 
-def _best_mixing(inner: Reals, boosts: Reals, cut: float) -> float:
-    """Maximize ``cut ln mu + sum(inner ln(1 + (1 - mu) boosts))`` by expectation-maximization."""
+def _best_mixing(inner: Reals, volume_ratios: Reals, cut: float) -> float:
+    """Maximize ``cut ln mu + sum(inner ln(1 + (1 - mu) volume_ratios))``, by the EM algorithm.
+
+    A community's volume ratio is the volume outside it over its own.
+    """
     total = cut + float(inner.sum())
     mixing = min(max(cut / total, MIN_MIXING), MAX_MIXING)
     for _ in range(MAX_MIXING_STEPS):
-        by_chance = mixing * float((inner / (1 + (1 - mixing) * boosts)).sum())
+        by_chance = mixing * float((inner / (1 + (1 - mixing) * volume_ratios)).sum())
         last, mixing = mixing, min(max((cut + by_chance) / total, MIN_MIXING), MAX_MIXING)
         if abs(mixing - last) < MIXING_TOLERANCE:
             break

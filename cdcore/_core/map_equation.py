@@ -8,8 +8,8 @@ from cdcore._core.backend import Backend
 from cdcore._core.csr import Csr
 from cdcore._core.graph_data import GraphData
 from cdcore._core.objectives import NonlinearObjective
-from cdcore._core.scaling import sum_rows as row_sums
-from cdcore._kernels.aggregate import sum_rows
+from cdcore._core.scaling import sum_rows
+from cdcore._kernels.aggregate import sum_by_label
 from cdcore._kernels.build_csr import reverse_values
 from cdcore._utils.types import Positions, Reals
 
@@ -34,7 +34,7 @@ class MapEquation(NonlinearObjective):
         if not graph.volume:
             return 0.0
         n_labels, total = int(labels.max()) + 1, graph.volume / 2
-        _, out_flows, in_flows = sum_rows(self._node_weights, labels, n_labels).T / total
+        _, out_flows, in_flows = sum_by_label(self._node_weights, labels, n_labels).T / total
         crossing = graph.cut_weights(labels, n_labels) / total
         exits = np.clip((crossing + (out_flows - in_flows)) / 2, 0, crossing)
         index = _entropy(crossing - exits) - _entropy(exits.sum(keepdims=True))
@@ -71,7 +71,7 @@ def _directed_flows(data: GraphData, weights: Reals) -> tuple[Csr, MapEquation]:
     weights, loops = (
         np.where(each > 0, np.maximum(each / top, MIN_FLOW), 0) for each in (weights, loops)
     )
-    out_degrees = row_sums(data.offsets, weights, loops)
+    out_degrees = sum_rows(data.offsets, weights, loops)
     incoming = reverse_values(data.offsets, data.neighbors, weights)
     steps = csr_array((incoming, data.neighbors, data.offsets), (data.n_nodes,) * 2, copy=True)
     steps.eliminate_zeros()  # of the arcs that lead only the other way
@@ -88,6 +88,6 @@ def _directed_flows(data: GraphData, weights: Reals) -> tuple[Csr, MapEquation]:
     rates = ranks * inverse_degrees
     out_flows = weights * rates.repeat(np.diff(data.offsets))
     in_flows, inner = incoming * rates.take(data.neighbors), loops * rates
-    sums = [row_sums(data.offsets, each, inner) for each in (out_flows, in_flows)]
+    sums = [sum_rows(data.offsets, each, inner) for each in (out_flows, in_flows)]
     flows = Csr(data.offsets, data.neighbors, out_flows + in_flows, inner, is_sorted=True)
     return flows, MapEquation(np.column_stack((inner, *sums)))

@@ -14,7 +14,7 @@ from cdcore._core.backend import Backend, MoverFactory, Refiner
 from cdcore._core.csr import Csr, NodeArrays
 from cdcore._core.isolated import NodeSubset
 from cdcore._core.local_backend import LocalBackend
-from cdcore._kernels.aggregate import sum_of_squares_by_label, sum_rows
+from cdcore._kernels.aggregate import sum_by_label, sum_of_squares_by_label
 from cdcore._kernels.refine import refine
 from cdcore._kernels.sweep import Mover
 from cdcore._utils.runner import Runner
@@ -36,7 +36,7 @@ class Constraints(NamedTuple):
         if is_fixed is not None:
             is_fixed = np.bincount(labels, is_fixed, n_labels) > 0
         if sizes is not None:
-            sizes = sum_rows(sizes, labels, n_labels)
+            sizes = sum_by_label(sizes, labels, n_labels)
         return Constraints(is_fixed, sizes, max_size)
 
 
@@ -124,7 +124,7 @@ class NonlinearObjective(Objective):
         return self._parameters
 
     def aggregate(self, labels: Positions, coarse: NodeArrays) -> Self:
-        node_weights = sum_rows(self._node_weights, labels, coarse.n_nodes)
+        node_weights = sum_by_label(self._node_weights, labels, coarse.n_nodes)
         node_weights[:, 0] = coarse.loops
         return type(self)(node_weights, self._parameters)
 
@@ -156,7 +156,9 @@ class LinearObjective(Objective):
         return inside - self._resolution * self.expected_share(labels, volume)
 
     def aggregate(self, labels: Positions, coarse: NodeArrays) -> Self:
-        return self._with(sum_rows(self._node_weights, labels, coarse.n_nodes), self._resolution)
+        return self._with(
+            sum_by_label(self._node_weights, labels, coarse.n_nodes), self._resolution
+        )
 
     def restrict(self, subset: NodeSubset) -> Self:
         """Return the objective on some of the nodes."""
@@ -250,4 +252,4 @@ def modularity_of(graph: Csr, labels: Positions, resolution: float = 1.0) -> flo
 
 
 def _community_sums(node_weights: Reals, labels: Positions) -> Reals:
-    return sum_rows(node_weights, labels, int(labels.max(initial=0)) + 1)
+    return sum_by_label(node_weights, labels, int(labels.max(initial=0)) + 1)

@@ -18,11 +18,11 @@ from cdcore._utils.options import Seed, check_seed
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Positions, Sides
 from cdcore.algorithms.likelihood_search import (
-    Division,
+    Candidate,
     LikelihoodSearch,
 )
 from cdcore.algorithms.model_checks import (
-    as_evidence,
+    as_edge_counts,
     has_telling_directions,
     is_dense,
     is_nearly_complete,
@@ -186,14 +186,16 @@ def _weigh_evidence(
     sides: Sides | None,
     is_directed: bool,
     seed: int,
-) -> Division | Verdict:
+) -> Candidate | Verdict:
     """Return the likelihood's division of a graph without tiny components, or why there is none."""
     is_testable = graph.n_arcs >= 2 * MIN_TESTABLE_EDGES
     is_weighted = graph.csr.weights is not None
     is_similarity_matrix = is_weighted and is_dense(graph.csr)
 
-    def search_on(csr: Csr) -> tuple[LikelihoodSearch, Division | None]:
-        search = LikelihoodSearch(LocalBackend(as_evidence(csr), graph.runner), components, start)
+    def search_on(csr: Csr) -> tuple[LikelihoodSearch, Candidate | None]:
+        search = LikelihoodSearch(
+            LocalBackend(as_edge_counts(csr), graph.runner), components, start
+        )
         return search, search.run(seed, is_thorough=is_testable)
 
     def is_significant(csr: Csr) -> bool:
@@ -220,7 +222,7 @@ def _weigh_evidence(
         and found.may_hide_more
         and (not is_proven or is_significant(subgraph(graph.csr, graph.singletons(), found.labels)))
     ):
-        found = search.find_faint(components if found is None else found.labels)
+        found = search.find_weak_communities(components if found is None else found.labels)
     elif is_similarity_matrix and not found.is_clear:
         return Verdict.USE_MODULARITY
     return Verdict.USE_MODULARITY if found.is_spatial else found

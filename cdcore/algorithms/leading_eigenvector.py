@@ -78,7 +78,7 @@ def leading_eigenvector(
         k = check_k(k, graph.n_nodes)
     csr = unit_weights(csr_of(graph))
     with Runner(threads, progress) as runner:
-        division = _Division(csr, runner)
+        division = _RecursiveBisection(csr, runner)
         if k is None:
             splits = list(division.gainful_splits())
         else:
@@ -87,7 +87,7 @@ def leading_eigenvector(
     return make_partition(graph, division.labels, dendrogram) if k is None else dendrogram.cut(k)
 
 
-class _Division:
+class _RecursiveBisection:
     """The communities so far, each labelled by its first node, and a queue of their bisections."""
 
     def __init__(self, graph: Csr, runner: Runner) -> None:

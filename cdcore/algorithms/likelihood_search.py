@@ -36,12 +36,12 @@ MAX_UNDIVIDED_SHARE, MIN_BACKGROUND_MIXING = 2 / 3, 0.05
 
 TEMPERATURE = 0.85
 HEAT_BATH_SWEEPS = 5
-FAINT_SWEEPS, FAINT_ROUNDS = 10, 5  # the mixing is fitted again after each round
-MAX_FAINT_GROWTH = 1.25  # of the largest community
+WEAK_SWEEPS, WEAK_ROUNDS = 10, 5  # the mixing is fitted again after each round
+MAX_WEAK_GROWTH = 1.25  # of the largest community
 CLEAR_RATIO = 0.999  # of the nodes, which a heat-bath sweep must leave in place
 
 
-class Division(NamedTuple):
+class Candidate(NamedTuple):
     """Communities, their log odds against the components, and the resolution that they imply.
 
     If they are spatial, the model does not fit the graph, and the search has ended early.
@@ -71,24 +71,24 @@ class LikelihoodSearch:
             start = fine_start(graph, self._order, self._seeds.draw())
         self._first = self._model.fit(start)
 
-    def run(self, seed: int, *, is_thorough: bool) -> Division | None:
+    def run(self, seed: int, *, is_thorough: bool) -> Candidate | None:
         """Return the best division, or None if none beats the components.
 
         Unless the search ``is_thorough``, it gives up if its first start shows nothing.
         """
         best = None
-        for best in self._rising_fits(is_thorough):
+        for best in self._improving_fits(is_thorough):
             if self._is_spatial(best):
-                return self._as_division(best, is_spatial=True)
+                return self._as_candidate(best, is_spatial=True)
             if self._is_clear(best):
-                return self._as_division(self._unless_start_will_do(best), is_clear=True)
+                return self._as_candidate(self._prefer_warm_start(best), is_clear=True)
         if best is None:
             return None
         annealed = self._polish(self._model.fit(self._heat_bath(best, HEAT_BATH_SWEEPS, seed)))
         best = max(best, annealed, key=self._log_odds)
-        return self._as_division(self._unless_start_will_do(best))
+        return self._as_candidate(self._prefer_warm_start(best))
 
-    def _unless_start_will_do(self, fit: Fit) -> Fit:
+    def _prefer_warm_start(self, fit: Fit) -> Fit:
         """Keep a warm start's communities, unless a fit gains what naming its changes costs."""
         if not self._is_warm:
             return fit
@@ -103,7 +103,7 @@ class LikelihoodSearch:
         price = n_changed * math.log(max(kept.n_labels, 2))
         return kept if self._is_divided(kept) and fit.score - kept.score < price else fit
 
-    def find_faint(self, parts: Positions) -> Division:
+    def find_weak_communities(self, parts: Positions) -> Candidate:
         """Return a guess at communities that lie within some parts, but are not worth their price.
 
         Merges would undo them, while a long heat bath lets the true ones grow. It ends before one
@@ -116,19 +116,19 @@ class LikelihoodSearch:
             fit = self._model.fit(run_leiden(level, None, self._seeds).labels)
             resolution = self._resolution(fit)
         if self._is_spatial(fit):
-            return self._as_division(fit, is_spatial=True)
-        max_share = max(GIANT_SHARE, MAX_FAINT_GROWTH * self._giant_share(fit))
-        for _ in range(FAINT_ROUNDS):
-            heated = self._model.fit(self._heat_bath(fit, FAINT_SWEEPS, self._seeds.draw()))
+            return self._as_candidate(fit, is_spatial=True)
+        max_share = max(GIANT_SHARE, MAX_WEAK_GROWTH * self._giant_share(fit))
+        for _ in range(WEAK_ROUNDS):
+            heated = self._model.fit(self._heat_bath(fit, WEAK_SWEEPS, self._seeds.draw()))
             if self._giant_share(heated) > max_share:
-                return self._as_division(fit)
+                return self._as_candidate(fit)
             fit = heated
         moved = self._move_nodes(fit)
-        return self._as_division(fit if self._giant_share(moved) > max_share else moved)
+        return self._as_candidate(fit if self._giant_share(moved) > max_share else moved)
 
-    def _as_division(
+    def _as_candidate(
         self, fit: Fit, *, is_spatial: bool = False, is_clear: bool = False
-    ) -> Division:
+    ) -> Candidate:
         connected, _ = self._graph.split_into_components(fit.labels)
         if np.count_nonzero(connected == self._graph.singletons()) > fit.n_labels:
             fit = self._model.fit(connected)
@@ -137,9 +137,9 @@ class LikelihoodSearch:
         may_hide_more = has_giant or fit.mixing < MIN_BACKGROUND_MIXING
         if may_hide_more and is_spatial:  # merging may have made sound communities look so
             may_hide_more = self._first.score > 0 and not self._is_spatial(self._first)
-        return Division(fit.labels, log_odds, resolution, is_spatial, is_clear, may_hide_more)
+        return Candidate(fit.labels, log_odds, resolution, is_spatial, is_clear, may_hide_more)
 
-    def _rising_fits(self, is_thorough: bool) -> Iterator[Fit]:
+    def _improving_fits(self, is_thorough: bool) -> Iterator[Fit]:
         """Yield ever better divisions, the cheapest first."""
         best = self._polish(self._first)
         # Polishing merges too much from a poor start, and cannot split what a warm start joins.

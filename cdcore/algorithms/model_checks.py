@@ -9,9 +9,9 @@ from cdcore._core.local_backend import LocalBackend
 from cdcore._core.scaling import rounded
 from cdcore._utils.types import Positions
 
-MAX_EDGE_EVIDENCE = 2.0  # in typical edges; with more, one heavy edge would make a community
+MAX_EDGE_COUNT = 2.0  # in typical edges; with more, one heavy edge would make a community
 CAP_TOLERANCE = 1.02
-MIN_EVIDENCE = 2.0**-100  # so that no degree is 0
+MIN_EDGE_COUNT = 2.0**-100  # so that no degree is 0
 MAX_SPARSE_DENSITY = 0.1
 MIN_SPATIAL_CONCENTRATION = 2.5
 MAX_SPATIAL_NEIGHBORS = 14  # about as many as a cell has in three dimensions
@@ -19,7 +19,7 @@ MIN_SPATIAL_TRIANGLES = 0.4
 MAX_RANDOM_IMBALANCE = 1.5  # between out- and in-degrees, over that from random directions
 
 
-def as_evidence(graph: Csr) -> Csr:
+def as_edge_counts(graph: Csr) -> Csr:
     """Scale the weights so that 1 counts as one observed edge, and cap the heaviest.
 
     The unit is the variance of a pair's weight over its mean, which on a sparse graph is
@@ -34,18 +34,18 @@ def as_evidence(graph: Csr) -> Csr:
     is_full = is_nearly_complete(graph)
     if is_full:  # the heaviest edges are the communities' own, so only the very top is capped
         top = float(np.partition(weights, -graph.n_nodes)[-graph.n_nodes])
-        np.minimum(weights, max(top, MIN_EVIDENCE), out=weights)
+        np.minimum(weights, max(top, MIN_EDGE_COUNT), out=weights)
     cap = 1.0
     while True:
         total = float(weights.sum())
         mean = total / graph.n_nodes**2
         unit = float(np.einsum("i,i", weights, weights)) / total - mean
-        limit = mean + MAX_EDGE_EVIDENCE * unit
+        limit = mean + MAX_EDGE_COUNT * unit
         if is_full or cap <= CAP_TOLERANCE * limit:
             break
         np.minimum(weights, cap := limit, out=weights)
     weights /= unit
-    return graph.with_weights(rounded(np.maximum(weights, MIN_EVIDENCE, out=weights)))
+    return graph.with_weights(rounded(np.maximum(weights, MIN_EDGE_COUNT, out=weights)))
 
 
 def is_nearly_complete(graph: Csr) -> bool:

@@ -240,7 +240,7 @@ cdef inline Py_ssize_t add_chunk(
     return n_touched
 
 
-def sum_rows(values, labels, node_t n_labels):
+def sum_by_label(values, labels, node_t n_labels):
     """Sum a value or a row of values for each node, by label."""
     result = np.zeros((n_labels, *values.shape[1:]))
     cdef const double* rows = doubles_of(values)

@@ -39,7 +39,9 @@ class SeedStream:
         self.state = (self.state * 6364136223846793005 + 1442695040888963407) % 2**64
         return self.state
 
-    def lend[Result](self, dispatch: Callable[[Any], Any], call: Callable[..., Result]) -> Result:
+    def call_via[Result](
+        self, dispatch: Callable[[Any], Any], call: Callable[..., Result]
+    ) -> Result:
         """Have ``dispatch`` make a call, with this stream before the arguments that it gives.
 
         That may happen in another process, so the stream then goes on from where its copy ended.
@@ -124,7 +126,7 @@ def run_cycle[B: Backend](
 ) -> Outcome:
     """Run one cycle from a level that lies ``depth`` aggregations above the original graph."""
     arguments = level.objective, level.constraints, start, variant, depth
-    return seeds.lend(level.graph.delegate, partial(_cycle, *arguments))
+    return seeds.call_via(level.graph.delegate, partial(_cycle, *arguments))
 
 
 def _cycle(

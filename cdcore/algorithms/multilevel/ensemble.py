@@ -56,7 +56,7 @@ def combine_runs(
 ) -> Positions:
     """Return connected communities that score no lower than a plain run's."""
     arguments = level.objective, level.constraints, start, n_ensembles
-    return seeds.lend(level.graph.run_locally, partial(_combine_runs, *arguments))
+    return seeds.call_via(level.graph.run_locally, partial(_combine_runs, *arguments))
 
 
 def _combine_runs(
