@@ -4,7 +4,7 @@ import numpy as np
 
 from cdcore._core.backend import Backend
 from cdcore._core.objectives import DirectedModularity, LinearObjective, Modularity, ProductModel
-from cdcore._utils.types import Reals
+from cdcore._utils.types import Positions, Reals
 from cdcore.graph import BaseGraph, directed_backend, signed_degrees
 
 
@@ -19,6 +19,14 @@ def modularity_for(
     if degrees.ndim == 2:
         return backend, DirectedModularity(degrees, resolution)
     return backend, Modularity(degrees, resolution)
+
+
+def score_modularity(
+    graph: BaseGraph, backend: Backend, labels: Positions, resolution: float = 1.0
+) -> float:
+    """Return the modularity of labels that lie between 0 and the number of nodes."""
+    counted, objective = modularity_for(graph, backend, resolution)
+    return objective.quality(counted, labels)
 
 
 def null_model_degrees(graph: BaseGraph, backend: Backend) -> tuple[Backend, Reals]:

@@ -9,6 +9,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Self
 
+import numpy as np
+
 from cdcore._core.csr import Csr, NodeArrays
 from cdcore._kernels.sweep import Mover
 from cdcore._utils.runner import Runner, Team
@@ -113,6 +115,10 @@ class Backend(NodeArrays, ABC):
 
         Also return the `total_cut`, which takes the same pass over the edges.
         """
+
+    def connected_components(self) -> Positions:
+        """Label each node by the first node of its component."""
+        return self.split_into_components(np.zeros(self.n_nodes, np.int32))[0]
 
     # Graphs that are derived from this one.
 

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 # Work is counted in arcs visited.
 MIN_TASK = 1 << 18  # less would not pay for waking a thread
 MIN_TEAM_SHARE = 1 << 14  # for each thread of a `Team`
+MIN_THREADED_RUN = 1 << 14  # a whole method on a smaller graph spends its time in Python
 MAX_TASK = 1 << 22  # more would keep Ctrl-C waiting
 
 
@@ -151,6 +152,14 @@ class Runner:
     def workers[Worker](self, make: Callable[[], Worker], n_tasks: int) -> list[Worker]:
         """Make the private state of each thread that so many tasks can keep busy."""
         return [make() for _ in range(1 if n_tasks == 1 else min(n_tasks, self.threads))]
+
+    def serial_runners(self, work: int) -> list[Runner]:
+        """Return workers for independent runs of a method on a graph, which take a thread each.
+
+        Such a run stops at its next report once this call has ended.
+        """
+        n_threads = 1 if work < MIN_THREADED_RUN else self.threads
+        return [Runner(1, lambda _: self.check_open()) for _ in range(n_threads)]
 
     def map[Worker, Task, Result](
         self,

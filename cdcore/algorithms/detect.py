@@ -10,10 +10,11 @@ from cdcore._core.components import subgraph
 from cdcore._core.csr import Csr
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.objectives import Constraints, Modularity
+from cdcore._core.overlaps import community_sizes
 from cdcore._inputs.labels import LabelsLike
 from cdcore._inputs.names import sort_names
 from cdcore._kernels.relabel import number_by_first_node
-from cdcore._modularity import modularity_for
+from cdcore._modularity import score_modularity
 from cdcore._utils.options import Seed, check_seed
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Positions, Sides
@@ -143,8 +144,7 @@ def detect(
                 number_by_first_node(labels)[0], number_by_first_node(outcome.labels)[0]
             ):
                 return as_partition(graph.nodes, problem, outcome)
-        counted, modularity = modularity_for(graph, backend)
-        score = modularity.quality(counted, labels)
+        score = score_modularity(graph, backend, labels)
         return scored_partition(graph.nodes, labels, score, quality, resolution)
 
 
@@ -159,8 +159,8 @@ def find_communities(
     if graph.is_signed or not backend.volume:
         return _by_modularity(graph, backend, seed, start)
 
-    components, _ = backend.split_into_components(np.zeros(graph.n_nodes, np.int32))
-    nodes = backend.singletons()[np.bincount(components).take(components) > MAX_TINY_COMPONENT]
+    components = backend.connected_components()
+    nodes = backend.singletons()[community_sizes(components) > MAX_TINY_COMPONENT]
     if not len(nodes):
         return _by_modularity(graph, backend, seed, start)
     core = LocalBackend(subgraph(backend.csr, nodes), runner)

@@ -1,12 +1,10 @@
 """Infomap: the multilevel cycle of Leiden, under the map equation."""
 
-import numpy as np
-
 from cdcore._core.isolated import drop_isolated
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.map_equation import MapEquation, flow_graph
 from cdcore._kernels.relabel import number_by_first_node
-from cdcore._modularity import modularity_for
+from cdcore._modularity import score_modularity
 from cdcore._utils.options import Seed, check_integer, check_seed
 from cdcore._utils.types import Positions
 from cdcore.algorithms.multilevel.cycle import QUALITY_TOLERANCE, SeedStream, run_leiden
@@ -74,7 +72,7 @@ def infomap(
         linked, subset = drop_isolated(flows)
         level = Level(linked, MapEquation(subset.restrict(equation.node_weights)))
 
-        best, _ = level.split_into_components(np.zeros(linked.n_nodes, np.int32))
+        best = linked.connected_components()
         best_quality = level.quality(best)
         for n_done in range(trials if linked.n_arcs else 0):
             backend.runner.report("trials", n_done, trials)
@@ -83,8 +81,7 @@ def infomap(
                 best, best_quality = labels, quality
 
         labels = subset.expand(best)
-        counted, modularity = modularity_for(graph, backend)
-        scores = modularity.quality(counted, labels), equation.codelength(flows, labels)
+        scores = score_modularity(graph, backend, labels), equation.codelength(flows, labels)
         return scored_partition(graph.nodes, labels, *scores)
 
 

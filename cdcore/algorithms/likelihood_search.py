@@ -14,7 +14,7 @@ import numpy as np
 from cdcore._core.likelihood import Fit, LfrModel
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.objectives import Modularity
-from cdcore._kernels.relabel import intersect
+from cdcore._core.overlaps import overlap_sizes
 from cdcore._utils.types import Positions
 from cdcore.algorithms.local_moving.schedule import Schedule
 from cdcore.algorithms.local_moving.sweeps import LocalMoving
@@ -93,13 +93,12 @@ class LikelihoodSearch:
         if not self._is_warm:
             return fit
         kept = self._move_nodes(self._first)
-        cells, n_cells = intersect(kept.labels, fit.labels)
-        overlaps = np.bincount(cells, minlength=n_cells).take(cells)
+        overlaps = overlap_sizes(kept.labels, fit.labels)
         n_changed = 0
         for each in kept, fit:  # the nodes that are split off, and those that are merged in
             largest = np.zeros(each.n_labels, np.int64)
             np.maximum.at(largest, each.labels, overlaps)
-            n_changed += len(cells) - int(largest.sum())
+            n_changed += len(overlaps) - int(largest.sum())
         price = n_changed * math.log(max(kept.n_labels, 2))
         return kept if self._is_divided(kept) and fit.score - kept.score < price else fit
 

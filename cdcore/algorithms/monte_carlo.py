@@ -18,7 +18,6 @@ from cdcore._core.objectives import Modularity
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Reals, Sides
 from cdcore.algorithms.multilevel.cycle import QUALITY_TOLERANCE, SeedStream, run_leiden
-from cdcore.algorithms.multilevel.ensemble import MIN_THREADED_WORK
 from cdcore.algorithms.multilevel.level import Level
 from cdcore.algorithms.rewiring import Rewiring
 
@@ -67,14 +66,13 @@ def null_modularities(
 ) -> Iterator[float]:
     """Yield the modularity of each rewired copy. Each thread draws and optimizes one at a time."""
 
-    def sample(_: object, seed: int) -> float:
-        serial = Runner(1, lambda _: runner.check_open())
+    def sample(serial: Runner, seed: int) -> float:
         return leiden_modularity(rewiring.draw(seed), seed, serial, resolution)
 
-    n_threads = 1 if rewiring.work < MIN_THREADED_WORK else runner.threads
-    for batch in batched(range(n_samples), n_threads, strict=False):
+    workers = runner.serial_runners(rewiring.work)
+    for batch in batched(range(n_samples), len(workers), strict=False):
         runner.report("testing against random graphs", batch[0], n_samples)
-        yield from runner.map(sample, batch, [seeds.draw() for _ in batch])
+        yield from runner.map(sample, workers, [seeds.draw() for _ in batch])
 
 
 def is_as_high(score: float, observed: float) -> bool:

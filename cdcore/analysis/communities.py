@@ -12,10 +12,11 @@ from cdcore._inputs.names import sort_names
 from cdcore._kernels.aggregate import aggregate
 from cdcore._kernels.node_order import sort_blocks
 from cdcore._kernels.subgraph import take_rows
+from cdcore._modularity import null_model_degrees
 from cdcore._utils.options import check_integer
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Names, Positions, Reals
-from cdcore.graph import Graph, GraphLike, as_graph, graph_data_of
+from cdcore.graph import Graph, GraphLike, as_graph, graph_data_of, open_backend
 from cdcore.metrics.quality import conductance
 from cdcore.partition import parse_ids
 
@@ -85,14 +86,12 @@ def describe_columns(
     sizes, inner_weights = np.bincount(codes), np.bincount(codes, inner_degrees) / 2
     loops, n_pairs = graph_data_of(graph).loops, _count_pairs(graph, codes, sizes)
     linking = inner_weights if loops is None else inner_weights - np.bincount(codes, loops)
-    total = arcs.volume / 2 or 1.0
-    outgoing, incoming = (np.bincount(codes, each) / total for each in _out_and_in_degrees(graph))
     columns = {
         "size": sizes,
         "inner_weight": inner_weights,
         "density": np.where(n_pairs > 0, np.maximum(linking, 0) / np.maximum(n_pairs, 1), 0),
         "conductance": conductance(graph, codes),
-        "modularity": inner_weights / total - outgoing * incoming,
+        "modularity": inner_weights / (arcs.volume / 2 or 1) - _expected_shares(graph, codes),
         "top_members": _top_members(graph.nodes, codes, sizes, inner_degrees, top),
     }
     return names, columns
@@ -243,15 +242,14 @@ def _count_pairs(graph: Graph, codes: Positions, sizes: Integers) -> Reals:
     return 2 * n_pairs if graph.is_directed else n_pairs
 
 
-def _out_and_in_degrees(graph: Graph) -> tuple[Reals, Reals]:
-    """Return the degrees of modularity's null model. Each kind adds up to the total weight."""
-    if graph.is_directed:
-        matrix = graph.to_scipy()
-        return matrix.sum(axis=1), matrix.sum(axis=0)
-    degrees = graph.degrees
-    if graph.sides is None:
-        return degrees / 2, degrees / 2
-    return degrees * (graph.sides == 0), degrees * (graph.sides == 1)
+def _expected_shares(graph: Graph, codes: Positions) -> Reals:
+    """Return the share of the weight that modularity's null model expects in each community."""
+    with open_backend(graph, threads=1) as backend:
+        _, degrees = null_model_degrees(graph, backend)
+    # One column, or one for each end of an arc.
+    shares = [np.bincount(codes, each) / (each.sum() or 1) for each in np.atleast_2d(degrees.T)]
+    expected: Reals = shares[0] * shares[-1]
+    return expected
 
 
 def _top_members(

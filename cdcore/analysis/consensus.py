@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from cdcore._core.overlaps import community_sizes, overlap_sizes
 from cdcore._inputs.labels import LabelsLike, label_codes
-from cdcore._kernels.relabel import intersect
 from cdcore._utils.options import Seed, check_integer, check_seed
 from cdcore._utils.runner import Runner, with_threads
-from cdcore._utils.types import Integers, Positions, Reals, frozen
+from cdcore._utils.types import Positions, Reals, frozen
 from cdcore.algorithms.multilevel.methods import leiden
 from cdcore.graph import GraphLike, as_graph
 from cdcore.metrics.agreement import ari
@@ -175,20 +175,10 @@ def _modes(rows: Positions) -> Positions:
 def _match(partition: Positions, labels: Positions) -> Positions:
     """Return, for each node, the most frequent label in its community; on a tie, the highest."""
     keys = np.zeros(len(labels), np.int64)
-    np.maximum.at(keys, partition, _overlaps(partition, labels) << 32 | labels)
+    np.maximum.at(keys, partition, overlap_sizes(partition, labels) << 32 | labels)
     return (keys & 0xFFFFFFFF).astype(np.int32).take(partition)
 
 
-def _overlaps(one: Positions, other: Positions) -> Integers:
-    """Count, for each node, the nodes that share both its labels."""
-    return _sizes(intersect(one, other)[0])
-
-
-def _sizes(labels: Positions) -> Integers:
-    """Count, for each node, the nodes that share its label."""
-    return np.bincount(labels).take(labels)
-
-
 def _jaccard(one: Positions, other: Positions) -> Reals:
-    overlaps = _overlaps(one, other)
-    return overlaps / (_sizes(one) + _sizes(other) - overlaps)
+    overlaps = overlap_sizes(one, other)
+    return overlaps / (community_sizes(one) + community_sizes(other) - overlaps)

@@ -5,7 +5,7 @@ import numpy as np
 from cdcore._core.local_backend import LocalBackend
 from cdcore._core.map_equation import flow_graph
 from cdcore._inputs.labels import LabelsLike, label_codes
-from cdcore._modularity import modularity_for
+from cdcore._modularity import score_modularity
 from cdcore._utils.options import check_real
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Reals
@@ -73,8 +73,7 @@ def modularity(graph: AnyGraphLike, labels: LabelsLike, *, resolution: float = 1
     graph = as_any_graph(graph, signed=True)
     codes = label_codes(labels, graph.nodes, "the graph")
     with open_backend(graph, threads=1) as backend:
-        counted, objective = modularity_for(graph, backend, resolution)
-        return objective.quality(counted, codes)
+        return score_modularity(graph, backend, codes, resolution)
 
 
 def codelength(graph: GraphLike, labels: LabelsLike) -> float:

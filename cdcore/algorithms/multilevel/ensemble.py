@@ -32,7 +32,6 @@ from cdcore.algorithms.multilevel.level import Level
 # An ensemble has a member for every two communities, as far as the graph's size makes that cheap.
 MIN_MEMBERS, MAX_MEMBERS = 8, 24
 MAX_ENSEMBLE_WORK = 1 << 20  # arcs and nodes, times the members
-MIN_THREADED_WORK = 1 << 14  # smaller runs spend their time in Python
 RUNS_PER_MEMBER, RUNS_PER_FINAL_MEMBER = 3, 16
 MAX_REDUCED_SHARE = 0.9  # of the nodes; more core groups than that do not pay for aggregating
 RESOLUTION_JITTER = 0.5  # a run's first iteration shifts the resolution by up to so many octaves
@@ -118,10 +117,8 @@ def _diverse_runs(
     level: Level[LocalBackend], start: Positions | None, seeds: SeedStream, n_runs: int
 ) -> list[Member]:
     """Make runs of two iterations, each on one thread."""
-    runner = level.graph.runner
 
-    def run(_: object, seed: int) -> Member:
-        serial = Runner(1, lambda _: runner.check_open())
+    def run(serial: Runner, seed: int) -> Member:
         own = Level(LocalBackend(level.graph.csr, serial), level.objective, level.constraints)
         own_seeds, jitter = SeedStream(seed >> 1), 2 ** (RESOLUTION_JITTER * (seed / 2**63 - 1))
         jittered = own.with_resolution(own.objective.resolution * jitter)
@@ -129,5 +126,7 @@ def _diverse_runs(
         labels = run_cycle(own, labels, own_seeds, DIVERSE_LEIDEN).labels
         return Member(own.quality(labels), labels)
 
-    n_threads = 1 if level.graph.work < MIN_THREADED_WORK else runner.threads
-    return runner.map(run, range(n_threads), [seeds.draw() for _ in range(n_runs)])
+    runner = level.graph.runner
+    return runner.map(
+        run, runner.serial_runners(level.graph.work), [seeds.draw() for _ in range(n_runs)]
+    )

@@ -77,8 +77,7 @@ class CountSearch:
 
     def __init__(self, level: Level[Backend], k: int, min_size: int, seeds: SeedStream) -> None:
         self._level, self._k, self._min_size, self._seeds = level, k, min_size, seeds
-        components, _ = level.graph.split_into_components(np.zeros(level.graph.n_nodes, np.int32))
-        self._is_counted = ~find_fragments(level.graph, components)
+        self._is_counted = ~find_fragments(level.graph, level.graph.connected_components())
         if np.count_nonzero(self._is_counted) < k * min_size:
             self._is_counted.fill(True)
 
