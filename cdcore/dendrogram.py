@@ -222,10 +222,13 @@ def make_dendrogram(graph: Graph, merges: Positions, resolution: float) -> Dendr
     return dendrogram
 
 
-def cut_at_max_modularity(dendrogram: Dendrogram) -> Partition:
-    """Return the partition of highest modularity; of several, the one with fewest merges."""
+def cut_at_max_modularity(dendrogram: Dendrogram, gains: Reals | None = None) -> Partition:
+    """Return the partition of highest modularity; of several, the one with fewest merges.
+
+    ``gains`` are the `modularity_gains`; by default, those of the graph without its direction.
+    """
     graph, merges = dendrogram.graph, dendrogram.merges
-    gain_after = modularity_gains(csr_of(graph), merges).cumsum()
+    gain_after = (modularity_gains(csr_of(graph), merges) if gains is None else gains).cumsum()
     n_merges = int(np.argmax(gain_after >= gain_after.max() - MODULARITY_TOLERANCE))
     return make_partition(graph, labels_after(merges[:n_merges], graph.n_nodes), dendrogram)
 

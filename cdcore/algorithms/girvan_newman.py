@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from cdcore._core.components import component_roots, connected_components
-from cdcore._core.fragments import MODULARITY_TOLERANCE
+from cdcore._core.local_backend import LocalBackend
 from cdcore._core.scaling import rescale_keeping_signs
 from cdcore._kernels.biconnected import Decomposition
 from cdcore._kernels.brandes import remove_edge
 from cdcore._kernels.max_tree import MaxTree
-from cdcore._kernels.merge_tree import labels_after
+from cdcore._kernels.merge_tree import modularity_gains
 from cdcore._utils.options import check_k
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Integers, Positions, Reals
@@ -23,8 +23,16 @@ from cdcore.algorithms.brandes import (
 )
 from cdcore.algorithms.divisive import Split, dendrogram_of_splits, splits_for_cut
 from cdcore.dendrogram import Dendrogram, cut_at_max_modularity
-from cdcore.graph import Graph, GraphLike, as_graph, csr_of, graph_data_of
-from cdcore.partition import Partition, make_partition
+from cdcore.graph import (
+    Graph,
+    GraphLike,
+    as_graph,
+    csr_of,
+    directed_backend,
+    graph_data_of,
+    open_backend,
+)
+from cdcore.partition import Partition
 from cdcore.progress import ProgressOption
 
 
@@ -95,18 +103,18 @@ def girvan_newman(
         dendrogram = dendrogram_of_splits(graph, taken, state.components())
     if k is not None:
         return dendrogram.cut(k)
-    return (
-        _best_directed_cut(dendrogram) if graph.is_directed else cut_at_max_modularity(dendrogram)
-    )
+    return cut_at_max_modularity(dendrogram, _directed_gains(dendrogram))
 
 
-def _best_directed_cut(dendrogram: Dendrogram) -> Partition:
-    """Do as `cut_at_max_modularity` by directed modularity. It costs less than the removals did."""
-    graph, merges = dendrogram.graph, dendrogram.merges
-    stages = [merges[:n_merges] for n_merges in range(len(merges) + 1)]
-    scores = np.array([Partition(graph, labels_after(x, graph.n_nodes)).modularity for x in stages])
-    best = stages[np.argmax(scores >= scores.max() - MODULARITY_TOLERANCE)]
-    return make_partition(graph, labels_after(best, graph.n_nodes), dendrogram)
+def _directed_gains(dendrogram: Dendrogram) -> Reals | None:
+    """Return each merge's gain in directed modularity, or None if the graph is undirected."""
+    graph = dendrogram.graph
+    if not graph.is_directed:
+        return None
+    with open_backend(graph, threads=1) as backend:
+        both_ways, out_in = directed_backend(graph, backend)
+    assert isinstance(both_ways, LocalBackend)
+    return modularity_gains(both_ways.csr, dendrogram.merges, out_in=out_in)
 
 
 def _splits(

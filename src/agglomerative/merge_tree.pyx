@@ -39,16 +39,21 @@ def labels_after(const node_t[:, ::1] merges, node_t n_nodes):
     return result
 
 
-def modularity_gains(graph, const node_t[:, ::1] merges, double resolution=1):
+def modularity_gains(graph, const node_t[:, ::1] merges, double resolution=1, out_in=None):
     """Return 0, and then each merge's dQ. The merges must join the two ends of every edge.
 
-    They are replayed in a union-find forest with union by size and no path compression. That gives
-    each merge's null-model term. Each edge then climbs the forest to the merge that joined its
+    Given the (n, 2) out- and in-degrees of a graph A + Aᵀ, dQ is that of directed modularity.
+
+    The merges are replayed in a union-find forest with union by size and no path compression. That
+    gives each one's null-model term. Each edge then climbs the forest to the merge that joined its
     ends, and adds its weight there. The forest's depth is O(log n), so the time is O(n + m log n).
     """
     cdef Csr csr = csr_of(graph)
     result = np.zeros(merges.shape[0] + 1)
-    cdef double[::1] gains = result, degree_shares = graph.degrees / (graph.volume or 1)
+    out_and_in = (graph.degrees, graph.degrees) if out_in is None else 2 * out_in.T
+    cdef double[::1] gains = result
+    cdef double[::1] out_shares = out_and_in[0] / (graph.volume or 1)
+    cdef double[::1] in_shares = out_and_in[1] / (graph.volume or 1)
     cdef node_t[::1] parents = graph.singletons()
     cdef node_t[::1] roots = graph.singletons()  # of the tree that each kept node represents
     cdef node_t[::1] sizes = np.ones(csr.n_nodes, np.int32)
@@ -62,13 +67,15 @@ def modularity_gains(graph, const node_t[:, ::1] merges, double resolution=1):
             larger, smaller = roots[kept], roots[merges[step - 1, 1]]
             if sizes[larger] < sizes[smaller]:
                 larger, smaller = smaller, larger
-            gains[step] = -2 * expected_between(
-                degree_shares[larger], degree_shares[smaller], resolution
+            gains[step] = -(
+                expected_between(out_shares[larger], in_shares[smaller], resolution)
+                + expected_between(in_shares[larger], out_shares[smaller], resolution)
             )
             roots[kept] = parents[smaller] = larger
             linked_at[smaller] = step
             sizes[larger] += sizes[smaller]
-            degree_shares[larger] += degree_shares[smaller]
+            out_shares[larger] += out_shares[smaller]
+            in_shares[larger] += in_shares[smaller]
         for node in range(csr.n_nodes):
             for arc in range(csr.offsets[node], csr.offsets[node + 1]):
                 neighbor = csr.neighbors[arc]
