@@ -18,10 +18,7 @@ from cdcore._modularity import score_modularity
 from cdcore._utils.options import Seed, check_seed
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Positions, Sides
-from cdcore.algorithms.likelihood_search import (
-    Candidate,
-    LikelihoodSearch,
-)
+from cdcore.algorithms.likelihood_search import Candidate, LikelihoodSearch
 from cdcore.algorithms.model_checks import (
     as_edge_counts,
     has_telling_directions,
@@ -49,6 +46,15 @@ class Verdict(Enum):
 
     NO_COMMUNITIES = auto()
     USE_MODULARITY = auto()
+
+
+class SearchResult(NamedTuple):
+    """A search, its best division, and whether that beats chance without a further test."""
+
+    search: LikelihoodSearch
+    found: Candidate | None
+    is_proven: bool
+    uses_weights: bool
 
 
 class Detection(NamedTuple):
@@ -167,75 +173,94 @@ def find_communities(
     undivided = nodes.searchsorted(components.take(nodes)).astype(np.int32)
     sides = None if graph.sides is None else graph.sides.take(nodes)
     core_start = None if start is None else sort_names([start.take(nodes)])[1][0]
-    verdict = _weigh_evidence(
-        core, undivided, core_start, sides, has_telling_directions(data), seed
-    )
+    verdict = _select_model(core, undivided, core_start, sides, has_telling_directions(data), seed)
     if verdict is Verdict.NO_COMMUNITIES:
         return Detection(components, 1.0, 0.0)
     if verdict is Verdict.USE_MODULARITY:
         return _by_modularity(graph, backend, seed, start)
-    labels = _place_outliers(core, verdict.labels)
-    components.put(nodes, nodes.take(labels))  # labels that no tiny component has
-    return Detection(components, verdict.resolution, verdict.log_odds)
+    components.put(nodes, nodes.take(verdict.labels))  # labels that no tiny component has
+    return verdict._replace(labels=components)
 
 
-def _weigh_evidence(
+def _select_model(
     graph: LocalBackend,
     components: Positions,
     start: Positions | None,
     sides: Sides | None,
-    is_directed: bool,
+    direction_matters: bool,
     seed: int,
-) -> Candidate | Verdict:
+) -> Detection | Verdict:
     """Return the likelihood's division of a graph without tiny components, or why there is none."""
-    is_testable = graph.n_arcs >= 2 * MIN_TESTABLE_EDGES
-    is_weighted = graph.csr.weights is not None
-    is_similarity_matrix = is_weighted and is_dense(graph.csr)
-
-    def search_on(csr: Csr) -> tuple[LikelihoodSearch, Candidate | None]:
-        search = LikelihoodSearch(
-            LocalBackend(as_edge_counts(csr), graph.runner), components, start
-        )
-        return search, search.run(seed, is_thorough=is_testable)
 
     def is_significant(csr: Csr) -> bool:
         return has_communities(csr, 0, graph.runner, sides)
 
-    # Uneven weights can make a weak division by chance, or hide one that the edges alone show.
-    search, found = search_on(graph.csr)
-    log_odds = found.log_odds if found else 0
-    is_proven = log_odds > (
-        MAX_CHANCE_LOG_ODDS * graph.n_nodes if is_weighted or is_dense(graph.csr) else 0
-    )
-    if is_weighted and not is_proven and not is_nearly_complete(graph.csr):
-        plain_search, plain = search_on(graph.csr.with_weights(None))
-        if plain and plain.log_odds > log_odds:
-            search, found, is_proven, is_similarity_matrix = plain_search, plain, True, False
-
+    search, found, is_proven, uses_weights = _search_likelihood(graph, components, start, seed)
     if not is_proven:
-        if not is_testable or is_directed:  # the test would not see what direction shows
+        if not _is_testable(graph) or direction_matters:  # the test ignores direction
             return Verdict.USE_MODULARITY
         if not is_significant(graph.csr):
             return Verdict.NO_COMMUNITIES
-    if found is None or (
-        is_testable
+
+    if found is None:
+        found = search.find_weak_communities(components)
+    elif (
+        _is_testable(graph)
         and found.may_hide_more
         and (not is_proven or is_significant(subgraph(graph.csr, graph.singletons(), found.labels)))
     ):
-        found = search.find_weak_communities(components if found is None else found.labels)
-    elif is_similarity_matrix and not found.is_clear:
+        found = search.find_weak_communities(found.labels)
+    elif uses_weights and is_dense(graph.csr) and not found.is_clear:  # a matrix of similarities
         return Verdict.USE_MODULARITY
-    return Verdict.USE_MODULARITY if found.is_spatial else found
+    if found.is_spatial:
+        return Verdict.USE_MODULARITY
+
+    if (labels := _place_outliers(graph, found.labels)) is not None:
+        found = search.evaluate(labels)
+    return Detection(found.labels, found.resolution, found.log_odds)
 
 
-def _place_outliers(graph: LocalBackend, labels: Positions) -> Positions:
-    """Move the nodes of hardly any weight by their edges, since the prior alone has placed them."""
+def _search_likelihood(
+    graph: LocalBackend, components: Positions, start: Positions | None, seed: int
+) -> SearchResult:
+    """Search on the weights, and on the edges alone if the weights prove nothing.
+
+    Uneven weights can make a weak division by chance, or hide one that the edges alone show.
+    """
+
+    def search_on(csr: Csr) -> tuple[LikelihoodSearch, Candidate | None]:
+        counts = LocalBackend(as_edge_counts(csr), graph.runner)
+        search = LikelihoodSearch(counts, components, start)
+        return search, search.run(seed, is_thorough=_is_testable(graph))
+
+    is_weighted = graph.csr.weights is not None
+    by_chance = MAX_CHANCE_LOG_ODDS * graph.n_nodes if is_weighted or is_dense(graph.csr) else 0
+    search, found = search_on(graph.csr)
+    log_odds = found.log_odds if found else 0
+    is_proven = log_odds > by_chance
+    if is_weighted and not is_proven and not is_nearly_complete(graph.csr):
+        plain_search, plain = search_on(graph.csr.with_weights(None))
+        if plain and plain.log_odds > log_odds:
+            return SearchResult(plain_search, plain, is_proven=True, uses_weights=False)
+    return SearchResult(search, found, is_proven, uses_weights=is_weighted)
+
+
+def _is_testable(graph: Backend) -> bool:
+    """Tell whether a graph has enough edges for a test against random ones."""
+    return graph.n_arcs >= 2 * MIN_TESTABLE_EDGES
+
+
+def _place_outliers(graph: LocalBackend, labels: Positions) -> Positions | None:
+    """Move the nodes of hardly any weight by their edges, since the prior alone has placed them.
+
+    Return None if there are none.
+    """
     weights = graph.csr.weights
     if weights is None or graph.degrees.min() >= MAX_OUTLIER_WEIGHT * weights.max():
-        return labels
+        return None
     is_outlier = graph.degrees < MAX_OUTLIER_WEIGHT * np.median(weights)
     if not is_outlier.any():
-        return labels
+        return None
     level = Level(graph, Modularity(graph.degrees), Constraints(is_fixed=~is_outlier))
     moved = level.move_nodes(labels, NodeOrder.shuffled(graph, 0), 0, is_outlier.view(np.uint8))
     return graph.split_into_components(moved)[0]

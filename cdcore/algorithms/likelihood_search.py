@@ -88,6 +88,10 @@ class LikelihoodSearch:
         best = max(best, annealed, key=self._log_odds)
         return self._as_candidate(self._prefer_warm_start(best))
 
+    def evaluate(self, labels: Positions) -> Candidate:
+        """Score communities that were found or changed elsewhere."""
+        return self._as_candidate(self._model.fit(labels))
+
     def _prefer_warm_start(self, fit: Fit) -> Fit:
         """Keep a warm start's communities, unless a fit gains what naming its changes costs."""
         if not self._is_warm:

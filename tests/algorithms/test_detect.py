@@ -6,6 +6,7 @@ import scipy.io
 import scipy.sparse
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.optimize import minimize_scalar
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.neighbors import kneighbors_graph
@@ -14,7 +15,8 @@ import cdcore
 from cdcore._core.likelihood import LfrModel
 from cdcore._kernels.relabel import number_by_first_node
 from cdcore.algorithms.likelihood_search import TEMPERATURE
-from cdcore.graph import open_backend
+from cdcore.algorithms.model_checks import as_edge_counts
+from cdcore.graph import csr_of, open_backend
 from tests.graphs import BRIDGED, HALVES, data_path, fewer, public, reweighted, star
 from tests.reference import likelihood as reference
 from tests.reference import multilevel
@@ -135,6 +137,20 @@ def test_one_heavy_edge_hides_nothing(inside, between, weight):
     graph = nx.planted_partition_graph(4, 50, inside, between, seed=0)
     graph.add_edge(0, 1, weight=weight)
     assert cdcore.ami(np.arange(200) // 50, cdcore.detect(graph)) > 0.97
+
+
+def test_the_quality_is_that_of_the_labels_after_outliers_are_placed():
+    graph = nx.random_partition_graph([60, *[15] * 10], 0.4, 0.005, seed=0)
+    graph.add_weighted_edges_from([(210, 0, 1e-6), (210, 60, 1e-4), (210, 61, 1e-4)])
+    graph = cdcore.Graph(graph)
+    found = cdcore.detect(graph)
+    assert found.labels[210] == found.labels[60]  # the prior favors the largest community
+
+    counts = as_edge_counts(csr_of(graph))
+    matrix = scipy.sparse.csr_array((counts.weights, counts.neighbors, counts.offsets))
+    rows = adjacency(cdcore.Graph(matrix))
+    best = minimize_scalar(lambda mu: -reference.score(rows, found.labels, mu), bounds=(1e-3, 0.9))
+    assert found.quality == pytest.approx(-best.fun, abs=0.01)
 
 
 def test_a_clique_in_a_random_graph_is_its_one_community():
