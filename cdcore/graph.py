@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, overload
 
 import numpy as np
-import scipy  # loads scipy.sparse only when that is used
 from numpy.typing import ArrayLike, NDArray
 
 from cdcore._core.backend import Backend
@@ -21,7 +20,9 @@ from cdcore._core.validation import check_graph_data
 from cdcore._inputs import to_graph_data
 from cdcore._inputs.attributes import NodeAttributes
 from cdcore._inputs.edges import from_arrays
-from cdcore._inputs.exporting import Listing
+from cdcore._inputs.exporting import CsrArray, Listing, adjacency_matrix
+from cdcore._inputs.labels import select_nodes
+from cdcore._inputs.names import NameIndex
 from cdcore._inputs.node_table import with_node_attributes
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.subgraph import induced_subgraph
@@ -187,11 +188,12 @@ class Graph(BaseGraph):
     [['a', 'b'], ['b', 'c']]
     """
 
-    __slots__ = ("_data", "_is_signed", "_signed_degrees", "_with_transpose")
+    __slots__ = ("_data", "_index", "_is_signed", "_signed_degrees", "_with_transpose")
 
     _csr: Csr
     _data: GraphData
-    _signed_degrees: Reals | None  # this and the next are computed when first needed
+    _index: NameIndex | None  # this and the next two are computed when first needed
+    _signed_degrees: Reals | None
     _with_transpose: tuple[Csr, DirectedDegrees] | None
 
     def __init__(
@@ -222,7 +224,7 @@ class Graph(BaseGraph):
 
     def _set_data(self, data: GraphData) -> None:
         self._csr, self._data, self._is_signed = prepare_csr(data)
-        self._signed_degrees = self._with_transpose = None
+        self._index = self._signed_degrees = self._with_transpose = None
         self._nodes = None if data.nodes is None else frozen(data.nodes)
 
     @classmethod
@@ -343,7 +345,7 @@ class Graph(BaseGraph):
             return np.ones(self.n_edges)
         return values_by_edge(self, weights, () if loops is None else loops[loops != 0])
 
-    def to_scipy(self) -> scipy.sparse.csr_array[np.float64]:
+    def to_scipy(self) -> CsrArray:
         """Build the adjacency matrix.
 
         Returns
@@ -352,20 +354,7 @@ class Graph(BaseGraph):
             A new matrix, with each self-loop's weight on the diagonal. It is symmetric unless the
             graph is directed: then arcs lead from rows to columns.
         """
-        from scipy.sparse import csr_array, diags_array
-
-        offsets, neighbors, _, loops = self._data[:4]
-        weights = self._data.own_weights
-        data = np.ones(len(neighbors)) if weights is None else weights.copy()
-        # scikit-learn refuses 64-bit indices, so they are used only where needed.
-        index_type = np.int32 if len(neighbors) < 2**31 else np.int64
-        matrix = csr_array(
-            (data, neighbors.astype(index_type), offsets.astype(index_type)),
-            shape=(self.n_nodes, self.n_nodes),
-        )
-        if self.is_directed:
-            matrix.eliminate_zeros()
-        return matrix if loops is None else matrix + diags_array(loops).tocsr()
+        return adjacency_matrix(self._data)
 
     def to_networkx(self) -> Any:
         """Build the same graph in NetworkX, which must be installed.
@@ -395,7 +384,8 @@ class Graph(BaseGraph):
         Parameters
         ----------
         nodes : iterable
-            The names of the nodes, or a boolean array with an entry for each node of this graph.
+            The names of the nodes, or a boolean for each node of this graph: an array in their
+            order, or a Series that is indexed by name.
 
         Returns
         -------
@@ -407,7 +397,9 @@ class Graph(BaseGraph):
         >>> Graph([("a", "b"), ("b", "c"), ("c", "d")]).subgraph({"a", "b", "d"})
         <Graph: 3 nodes, 1 edge>
         """
-        return Graph(induced_subgraph(self._data, nodes))
+        if self._index is None:
+            self._index = NameIndex(self.nodes)
+        return Graph(induced_subgraph(self._data, select_nodes(nodes, self._index, "nodes")))
 
     def _listing(self) -> Listing:
         weights = self.edge_weights() if self.is_weighted else None

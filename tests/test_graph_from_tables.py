@@ -599,3 +599,31 @@ def test_polars_integers_that_numpy_lacks(dtype):
     assert Graph(frame) == Graph([(1, 2, 4), (2, 3, 5), (3, 1, 6)])
     wide = pl.DataFrame({"x": [1], "y": [2**100]}, schema={"x": dtype, "y": dtype})
     assert Graph(wide).nodes.tolist() == [1, 2**100]
+
+
+def in_parquet(frame, path):
+    frame.to_parquet(path, row_group_size=3)
+    return read(path)
+
+
+@pytest.mark.parametrize(
+    "load",
+    [
+        lambda frame, path: Graph(frame.astype("string[pyarrow]")),
+        lambda frame, path: Graph(frame.astype("category")),
+        lambda frame, path: Graph(pl.from_pandas(frame)),
+        lambda frame, path: Graph(pl.from_pandas(frame).cast(pl.Categorical)),
+        in_parquet,
+        lambda frame, path: in_parquet(frame.astype("category"), path),
+    ],
+)
+def test_long_columns_of_text_are_factorized_exactly(load, tmp_path, monkeypatch):
+    for module in "_inputs.frames", "io.formats.parquet":
+        monkeypatch.setattr(f"cdcore.{module}.MAX_CACHED_NAMES", 0)
+    edges = [("ann", "bob"), ("Zoë", "ann"), ("bob", "cy"), ("ann", "cy"), ("NA", "bob")]
+    frame = pd.DataFrame(edges, columns=["source", "target"])
+    graph = load(frame, tmp_path / "edges.parquet")
+    assert set(map(frozenset, graph.nodes[graph.edges()])) == set(map(frozenset, edges))
+    frame.loc[2, "source"] = None
+    with pytest.raises(ValueError, match=r"row 2 holds|row 3 has no value"):
+        load(frame, tmp_path / "edges.parquet")

@@ -14,6 +14,7 @@ from scipy import sparse
 import cdcore
 from cdcore import Graph
 from cdcore.graph import directed_backend, open_backend, signed_degrees, to_directed_scale
+from tests.distributed.test_methods import dd
 
 SEEDS = range(4)
 
@@ -261,6 +262,34 @@ def test_node_attributes_can_be_pickled():
     assert_array_equal(pickle.loads(pickle.dumps(attributes))["club"], attributes["club"])
 
 
-def test_a_lazy_frame_must_be_collected():
-    with pytest.raises(TypeError, match=r"\.collect\(\)"):
-        Graph(pl.LazyFrame({"source": [0], "target": [1]}))
+def test_a_lazy_frame_must_be_computed():
+    table = {"node": [0, 1], "community": [1, 1]}
+    lazy = {"collect": pl.LazyFrame(table), "compute": dd.from_dict(table, npartitions=1)}
+    for method, frame in lazy.items():
+        advice = rf"frame\.{method}\(\)"
+        with pytest.raises(TypeError, match=advice):
+            Graph(frame)
+        with pytest.raises(TypeError, match=advice):
+            Graph([(0, 1)], node_attributes=frame)
+        with pytest.raises(TypeError, match=advice):
+            cdcore.modularity([(0, 1)], frame)
+
+
+@pytest.mark.parametrize("name", [int, lambda node: 7 * node % 100, str], ids=["0", "1", "2"])
+def test_a_few_nodes_are_found_among_many(name):
+    network = nx.relabel_nodes(nx.gnm_random_graph(100, 1500, seed=0), name)
+    graph, chosen = Graph(network), [name(node) for node in (99, 3, 41, 3, 0, 64)]
+    assert nx.utils.graphs_equal(graph.subgraph(chosen).to_networkx(), network.subgraph(chosen))
+    for stranger in 100, -1, "x":
+        with pytest.raises(ValueError, match=f"node {stranger!r} is not in the graph"):
+            graph.subgraph([name(0), stranger])
+
+
+def test_flags_for_a_subgraph_are_not_misread():
+    graph = Graph([(0, 1), (1, 2), (2, 3)])
+    flags = pd.Series({3: True, 2: True, 1: False, 0: False})
+    assert graph.subgraph(flags).nodes.tolist() == [2, 3]
+    with pytest.raises(ValueError, match="convert it with bool"):
+        graph.subgraph([0, 0, 1, 1])
+    with pytest.raises(TypeError, match="not dict"):
+        graph.subgraph(flags.to_dict())

@@ -78,7 +78,7 @@ def test_labels_that_would_be_misread_are_refused():
     with pytest.raises(ValueError, match="missing"):
         cdcore.modularity(BRIDGED, np.ma.masked_equal(HALVES, 1))
     with pytest.raises(ValueError, match="one column"):
-        cdcore.modularity(SHUFFLED, RIGHT.to_frame())
+        cdcore.modularity(SHUFFLED, RIGHT.to_frame().assign(age=1))
     club = nx.karate_club_graph()
     for pairs in club.nodes(data="club"), dict(club.nodes(data="club")).items():
         with pytest.raises(TypeError, match="pass a dict"):
@@ -143,3 +143,20 @@ def test_an_igraph_clustering_is_matched_by_its_own_names():
     igraph = pytest.importorskip("igraph")
     clustering = igraph.VertexClustering(igraph.Graph.from_networkx(SHUFFLED), HALVES)
     assert cdcore.modularity(SHUFFLED, clustering) == pytest.approx(5 / 14)
+
+
+@pytest.mark.parametrize("kind", [pd.DataFrame, pl.DataFrame])
+def test_a_table_of_nodes_and_communities_is_matched_by_name(kind):
+    table = kind({"community": [7, 2, 7, 2, 7, 2], "node": list("adbecf")})
+    assert cdcore.Partition(NAMED, table).communities == [set("abc"), set("def")]
+    assert cdcore.Partition(SHUFFLED, RIGHT.to_frame()[::-1]) == RIGHT
+
+
+def test_the_name_of_a_column_is_not_taken_for_its_letters():
+    with pytest.raises(TypeError, match="not its name 'source'"):
+        cdcore.Graph.from_edges("source", "target")
+
+
+def test_a_partition_is_no_graph():
+    with pytest.raises(TypeError, match="pass the graph first"):
+        cdcore.modularity(RIGHT, SHUFFLED)

@@ -1,7 +1,6 @@
 """The one gate through which anything becomes a graph."""
 
 import os
-import sys
 from collections.abc import Iterable
 from numbers import Real
 from typing import Any
@@ -15,6 +14,7 @@ from cdcore._inputs.libraries import from_igraph, from_networkx
 from cdcore._inputs.matrices import check_no_edge_array, from_dense, from_sparse
 from cdcore._inputs.node_table import with_node_attributes
 from cdcore._inputs.parts import Parts
+from cdcore._inputs.recognition import check_not_lazy, is_frame, is_instance
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.sides import settle_sides
 from cdcore._inputs.tables.choice import Selection
@@ -54,11 +54,6 @@ def check_has_signs(data: GraphData, weight: object, rules: Rules) -> None:
         )
 
 
-def is_frame(data: object) -> bool:
-    """Recognize a pandas or Polars table."""
-    return is_instance(data, "pandas", "DataFrame") or is_instance(data, "polars", "DataFrame")
-
-
 def _from_whole_graph(data: Any, weight: Any, rules: Rules) -> GraphData | None:
     """Convert what has a fixed set of nodes: a matrix or a graph. Return None for other input."""
     if isinstance(data, GraphData):
@@ -90,8 +85,9 @@ def _list_rows(data: Any) -> list[Any]:
         raise TypeError("a multigraph's edge keys would pass for weights: pass the graph itself")
     if is_instance(data, "pandas", "Series") and data.index.nlevels == 2 and data.dtype.kind != "O":
         raise TypeError("a Series is no table of edges: pass series.reset_index(name='weight')")
-    if is_instance(data, "polars", "LazyFrame"):
-        raise TypeError("a LazyFrame has no rows yet: pass frame.collect()")
+    if is_instance(data, "cdcore.partition", "Partition"):
+        raise TypeError("a Partition holds no edges: pass the graph first, and then the partition")
+    check_not_lazy(data)
     # NetworkX's edge views are mappings too, but iterate over edges.
     if not isinstance(data, Iterable) or isinstance(data, dict):
         raise TypeError(
@@ -108,12 +104,6 @@ def _as_matrix(rows: list[Any]) -> Any:
             "matrix, or tuples or Graph.from_edges(*zip(*data)) for edges"
         )
     return np.array(rows)
-
-
-def is_instance(data: object, module: str, *classes: str) -> bool:
-    """Test for a library's classes without importing it: an instance proves that it is loaded."""
-    loaded = sys.modules.get(module)
-    return isinstance(data, tuple(getattr(loaded, name, ()) for name in classes))
 
 
 def _is_nested_square(rows: list[Any]) -> bool:

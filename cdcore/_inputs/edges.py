@@ -73,6 +73,11 @@ def from_arrays(
 ) -> GraphData:
     """Build a graph from the names at the two ends of each edge."""
     for column in source, target, weights:
+        if isinstance(column, str | bytes):
+            raise TypeError(
+                f"from_edges takes the values of a column, not its name {column!r}; for a table, "
+                "use Graph(table, source=..., target=...)"
+            )
         if isinstance(column, set | frozenset | Mapping):
             raise TypeError(
                 "source, target and weights are paired by position, so each must be a list or an "

@@ -1,10 +1,35 @@
-"""The way back: a graph as NetworkX's or igraph's, which `Graph` reads as the same graph."""
+"""The way back: a graph as SciPy's, NetworkX's or igraph's, which `Graph` reads as the same."""
 
 from importlib import import_module
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+import numpy as np
+
+from cdcore._core.graph_data import GraphData
 from cdcore._inputs.attributes import NodeAttributes
 from cdcore._utils.types import Names, Positions, Reals, Sides
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+type CsrArray = csr_array[np.float64]  # evaluated lazily, so that no hint imports SciPy
+
+
+def adjacency_matrix(data: GraphData) -> CsrArray:
+    """Return a new matrix, with the self-loops on its diagonal."""
+    from scipy.sparse import csr_array, diags_array
+
+    offsets, neighbors, weights = data.offsets, data.neighbors, data.own_weights
+    entries = np.ones(len(neighbors)) if weights is None else weights.copy()
+    # scikit-learn refuses 64-bit indices, so they are used only where needed.
+    index_type = np.int32 if len(neighbors) < 2**31 else np.int64
+    matrix = csr_array(
+        (entries, neighbors.astype(index_type), offsets.astype(index_type)),
+        shape=(data.n_nodes, data.n_nodes),
+    )
+    if data.out_weights is not None:
+        matrix.eliminate_zeros()
+    return matrix if data.loops is None else matrix + diags_array(data.loops).tocsr()
 
 
 class Listing(NamedTuple):

@@ -10,7 +10,7 @@ from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.edges import Records
 from cdcore._inputs.matrices import from_dense
-from cdcore._inputs.names import as_names
+from cdcore._inputs.names import MAX_CACHED_NAMES, as_names
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice, Selection, choose_columns, has_end_names
 from cdcore._inputs.tables.column import MAX_SAMPLE, Column, Values
@@ -24,7 +24,8 @@ from cdcore._inputs.tables.cross import (
 from cdcore._inputs.tables.ends import may_be_in_index
 from cdcore._inputs.tables.evidence import is_numbered
 from cdcore._inputs.tables.records import number_rows
-from cdcore._utils.types import Integers, Names
+from cdcore._kernels.factorize import number_integers
+from cdcore._utils.types import Integers, Names, Positions
 
 
 def from_frame(frame: Any, selection: Selection, rules: Rules) -> GraphData:
@@ -114,11 +115,29 @@ def _to_numpy(series: Any) -> Names:
 
 
 def _node_names(series: Any) -> Names:
+    if len(series) > MAX_CACHED_NAMES and (factors := _factorize_text(series)):
+        # The rows of a node then share one Python object, which is made and hashed only once.
+        distinct, codes = factors
+        return as_names(_to_numpy(distinct)).take(codes)
     values = as_names(_to_numpy(series))
     if values.dtype.kind == "f" and _has_integers(series):
         # Integers with gaps, which floats would round beyond 2**53.
         return np.array(series.to_list(), object)
     return values
+
+
+def _factorize_text(series: Any) -> tuple[Any, Positions] | None:
+    """Return the distinct values and each row's index among them, unless objects hold the text."""
+    kind = str(series.dtype)
+    if kind == "category" or ("str" in kind and getattr(series.dtype, "storage", "") == "pyarrow"):
+        codes, distinct = series.factorize(use_na_sentinel=False)
+        return distinct, codes
+    if kind.startswith(("String", "Categorical", "Enum")):  # Polars, which has no `factorize`
+        firsts, codes = number_integers(series.hash().to_numpy().view(np.int64))
+        distinct = series.gather(firsts)
+        if distinct.gather(codes).equals(series):  # or else two names have one hash
+            return distinct, codes
+    return None
 
 
 def with_index_as_columns(frame: Any, selection: Selection, first_rows: Callable[[], Any]) -> Any:

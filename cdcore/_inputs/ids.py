@@ -5,7 +5,7 @@ from numbers import Integral
 import numpy as np
 
 from cdcore._inputs.labels import Labelling, rows_of_nodes
-from cdcore._inputs.names import is_missing
+from cdcore._inputs.names import flag_missing
 from cdcore._utils.types import Flags, Integers, Names, Positions
 
 MIN_OVERLAP = 1 / 3  # of the smaller community's nodes
@@ -52,7 +52,7 @@ def _as_ids(values: Names) -> tuple[Integers, Flags]:
     """Return labels as integers, and flag those that are neither missing nor negative."""
     if values.dtype.kind == "i" and np.abs(values).max(initial=0) < MAX_ID:
         return values.astype(np.int64), values >= 0
-    has_id = np.fromiter((not is_missing(each) for each in values.tolist()), bool, len(values))
+    has_id = ~flag_missing(values)
     ids = np.zeros(len(values), np.int64)
     for value in set(values[has_id].tolist()):
         is_whole = isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())

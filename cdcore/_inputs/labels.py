@@ -7,9 +7,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from cdcore._inputs import is_frame, is_instance
 from cdcore._inputs.libraries import igraph_names
-from cdcore._inputs.names import as_names, find_names, is_missing, locate, sort_names
+from cdcore._inputs.names import (
+    NameIndex,
+    as_names,
+    check_distinct,
+    find_names,
+    flag_missing,
+    locate,
+    sort_names,
+)
+from cdcore._inputs.recognition import check_not_lazy, is_frame, is_instance
 from cdcore._utils.types import Names, Positions, SupportsArray
 
 type LabelsLike = SupportsArray | Mapping[Any, Any] | Iterable[Any]
@@ -38,7 +46,11 @@ def parse_labels(labels: Any) -> Labelling:
         return Labelling(as_names(labels.membership), igraph_names(labels.graph))
     if isinstance(labels, Mapping):
         return Labelling(as_names(labels.values()), as_names(labels.keys()))
+    check_not_lazy(labels)
     if is_frame(labels):
+        if set(labels.columns) == {"node", "community"}:  # as `Partition.to_frame` has them
+            values, names = (as_names(labels[key].to_numpy()) for key in ("community", "node"))
+            return Labelling(values, names)
         labels = _only_column(labels)
     if is_instance(labels, "numpy.ma", "MaskedArray"):
         labels = np.where(np.ma.getmaskarray(labels), np.array(None), labels.data)
@@ -71,8 +83,11 @@ def align(labelling: Labelling, nodes: Names, owner: str) -> Names:
     """Put labels in the order of ``nodes``: by name if they carry names, or else as they are."""
     values, names, has_default_index = labelling
     if names is not None and names is not nodes:
-        locate(names, nodes, owner)
-        return values[locate(nodes, names, "the labels")]
+        rows: Positions = np.full(len(nodes), -1, np.int32)
+        rows[locate(names, nodes, owner)] = np.arange(len(names))
+        if len(names) != len(nodes) or rows.min(initial=0) < 0:
+            locate(nodes, names, "the labels")  # names a node that is absent or occurs twice
+        return values[rows]
     if len(values) != len(nodes):
         raise ValueError(
             f"there are {len(values):,} labels for the {len(nodes):,} nodes of {owner}"
@@ -123,7 +138,7 @@ def partial_label_codes(labels: LabelsLike, nodes: Names, owner: str) -> Positio
         return _codes_with_gaps(align(labelling, nodes, owner))
     codes = np.full(len(nodes), UNLABELLED, np.int32)
     if names is not None:
-        locate(names, names, "the labels")  # refuses a node that occurs twice
+        check_distinct(names, "the labels")
         codes[locate(names, nodes, owner)] = _codes_with_gaps(values)
     return codes
 
@@ -155,6 +170,29 @@ def start_codes(labels: LabelsLike, nodes: Names) -> Positions:
     return sort_names([codes])[1][0]
 
 
+def select_nodes(chosen: Any, index: NameIndex, option: str) -> Positions:
+    """Return the ascending positions of the nodes that an option names, or flags with booleans."""
+    if isinstance(chosen, str | bytes | dict) or not hasattr(chosen, "__iter__"):
+        raise TypeError(f"{option} must be a list or set of nodes, not {type(chosen).__name__}")
+    check_not_lazy(chosen)
+    if is_frame(chosen) and len(chosen.columns) == 1:
+        chosen = _only_column(chosen)
+    names, nodes = as_names(chosen), index.nodes
+    if len(names) and (names.dtype == bool or all(isinstance(x, bool | np.bool_) for x in names)):
+        if len(names) != len(nodes):
+            raise ValueError(f"{option} has {len(names):,} booleans for {len(nodes):,} nodes")
+        flags = align(parse_labels(chosen), nodes, "the graph") if is_series(chosen) else names
+        return np.flatnonzero(flags).astype(np.int32)
+    positions = np.sort(index.locate(names))
+    positions = positions[np.diff(positions, prepend=-1) > 0]
+    if len(positions) < len(names) == len(nodes):
+        raise ValueError(
+            f"{option} has a value for each node, but no booleans: convert it with bool, or pass "
+            "a set of nodes"
+        )
+    return positions
+
+
 def group_nodes[Group](
     nodes: Names | list[Any], labels: Positions, kind: Callable[[Iterable[Any]], Group]
 ) -> list[Group]:
@@ -175,17 +213,15 @@ def _is_shuffled_range(names: Names) -> bool:
 def _only_column(frame: Any) -> Any:
     if len(frame.columns) != 1:
         raise ValueError(
-            f"a table of labels must have one column, not {list(frame.columns)}: pass "
-            "frame[label] in the order of the nodes, or dict(zip(frame[node], frame[label]))"
+            "a table of labels must have one column, or the two columns 'node' and 'community', "
+            f"not {list(frame.columns)}: pass frame[label] in the order of the nodes, or "
+            "dict(zip(frame[node], frame[label]))"
         )
     return frame[frame.columns[0]]
 
 
 def _codes_with_gaps(values: Names) -> Positions:
-    if values.dtype == object:
-        is_gap = np.fromiter(map(is_missing, values), bool, len(values))
-    else:
-        is_gap = np.isnan(values)
+    is_gap = flag_missing(values) if values.dtype == object else np.isnan(values)
     codes = np.full(len(values), UNLABELLED, np.int32)
     codes[~is_gap] = sort_names([values[~is_gap]])[1][0]
     return codes

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import groupby
 from typing import Any
 
@@ -9,9 +10,11 @@ import numpy as np
 
 from cdcore._inputs.checks import check_node_count
 from cdcore._kernels.factorize import identities, mark_integers, number_integers, number_names
-from cdcore._utils.types import Names, Positions
+from cdcore._utils.types import Flags, Names, Positions
 
 MAX_CACHED_NAMES = 1 << 15  # a dict of more misses the processor's cache
+MAX_FEW_SHARE = 1 / 8  # of the nodes
+NEVER_MISSING = {str, int, tuple}
 KERNEL_INTEGERS = np.dtype(np.int64), np.dtype(np.int32)
 
 
@@ -52,18 +55,26 @@ def _are_integers(items: Sequence[Any]) -> bool:
 
 def sort_names(columns: Sequence[Names]) -> tuple[Names, list[Positions]]:
     """Return the distinct names in the columns, sorted, and each column as positions in them."""
-    if np.result_type(*columns).kind in "iu" and all(map(len, columns)):
+    if _are_integer_columns(columns):
         return _sort_integers(columns)
-    numbers: dict[Any, int] = {}
-    codes = [_number(column, numbers) for column in columns]
-    if {*map(type, numbers)} == {str}:
-        names = sorted(numbers)
-    else:
-        _check_none_missing(numbers, codes)
-        names = _sorted(numbers)
+    numbers, codes = _number_columns(columns)
+    names = _sorted(numbers)
     positions = np.empty(len(names), np.int32)
     positions[number_names(names, numbers)] = np.arange(len(names))
     return as_names(names), [positions.take(each) for each in codes]
+
+
+def _are_integer_columns(columns: Sequence[Names]) -> bool:
+    return np.result_type(*columns).kind in "iu" and all(map(len, columns))
+
+
+def _number_columns(columns: Sequence[Names]) -> tuple[dict[Any, int], list[Positions]]:
+    """Return a number for each distinct name, and each column as those numbers."""
+    numbers: dict[Any, int] = {}
+    codes = [_number(column, numbers) for column in columns]
+    if not set(map(type, numbers)) <= NEVER_MISSING:
+        _check_none_missing(numbers, codes)
+    return numbers, codes
 
 
 def _check_none_missing(numbers: dict[Any, int], codes: list[Positions]) -> None:
@@ -81,15 +92,45 @@ def locate(names: Names, nodes: Names, what: str) -> Positions:
     return found
 
 
+def check_distinct(nodes: Names, what: str) -> None:
+    """Refuse a node that occurs twice in ``what``."""
+    find_names(nodes[:1], nodes, what)
+
+
 def find_names(names: Names, nodes: Names, what: str) -> Positions:
     """Do as `locate`, but return -1 for a name that is not among the nodes."""
-    distinct, (of_nodes, of_names) = sort_names([nodes, names])
+    number = _sort_integers if _are_integer_columns([nodes, names]) else _number_columns
+    distinct, (of_nodes, of_names) = number([nodes, names])
     positions = np.full(len(distinct), -1, np.int32)
     positions[of_nodes] = np.arange(len(nodes))
     repeated = positions[of_nodes] != np.arange(len(nodes))
     if repeated.any():
         raise ValueError(f"node {nodes.item(int(repeated.argmax()))!r} occurs twice in {what}")
     return positions.take(of_names)
+
+
+class NameIndex:
+    """Finds a few names among a graph's nodes, without a pass over all of those at each call."""
+
+    def __init__(self, nodes: Names) -> None:
+        self.nodes = nodes
+
+    @cached_property
+    def positions(self) -> dict[Any, int]:
+        """The position of each node."""
+        return dict(zip(self.nodes.tolist(), range(len(self.nodes)), strict=True))
+
+    def locate(self, names: Names) -> Positions:
+        """Return the position of each name, all of which must be nodes."""
+        nodes = self.nodes
+        if len(names) < MAX_FEW_SHARE * len(nodes):
+            if _are_integer_columns([nodes, names]):  # such nodes are usually sorted
+                found = nodes.searchsorted(names)
+                if np.array_equal(nodes.take(found, mode="clip"), names):
+                    return np.minimum(found, len(nodes) - 1).astype(np.int32)
+            with suppress(KeyError, TypeError):  # the general way then names the fault
+                return np.array([self.positions[name] for name in names.tolist()], np.int32)
+        return locate(names, nodes, "the graph")
 
 
 def spell_names(names: Names, normalize: Callable[[str], str] = str) -> list[str]:
@@ -140,6 +181,14 @@ def is_missing(name: Any) -> bool:
         return name is np.ma.masked
     equal = name == name
     return name is None or not (equal is True or equal is np.True_)
+
+
+def flag_missing(values: Names) -> Flags:
+    """Apply `is_missing` to each value."""
+    listed = values.tolist()
+    if set(map(type, listed)) <= NEVER_MISSING:
+        return np.zeros(len(listed), bool)
+    return np.fromiter(map(is_missing, listed), bool, len(listed))
 
 
 def _sorted(names: Iterable[Any]) -> list[Any]:

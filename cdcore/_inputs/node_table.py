@@ -7,7 +7,8 @@ import numpy as np
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.attributes import NodeAttributes
-from cdcore._inputs.names import as_names, is_missing, locate, sort_names
+from cdcore._inputs.names import as_names, check_distinct, flag_missing, locate, sort_names
+from cdcore._inputs.recognition import check_not_lazy
 from cdcore._inputs.sides import has_side, sides_in_names
 from cdcore._inputs.spelling import check_types
 from cdcore._inputs.tables.column import plain
@@ -23,6 +24,7 @@ def with_node_attributes(data: GraphData, table: Any, *, may_add_nodes: bool) ->
     """Attach a frame or dict of attributes. A list of edges gains the nodes that have no edge."""
     if table is None:
         return data
+    check_not_lazy(table)
     nodes = np.arange(data.n_nodes) if data.nodes is None else data.nodes
     known = set(nodes.tolist())
     if isinstance(table, Mapping):
@@ -40,9 +42,12 @@ def with_node_attributes(data: GraphData, table: Any, *, may_add_nodes: bool) ->
         check_types(nodes.tolist())
 
     columns = dict(NodeAttributes(len(nodes), data.attributes).columns)
+    placed, positions = None, np.empty(0, np.int32)
     for key, (names, values) in attributes.items():
-        locate(names[:0], names, "node_attributes")  # which refuses a node that is listed twice
-        columns[key] = _spread(values, locate(names, nodes, "the graph"), len(nodes))
+        if names is not placed:  # the columns of a frame share their names
+            check_distinct(names, "node_attributes")
+            placed, positions = names, locate(names, nodes, "the graph")
+        columns[key] = _spread(values, positions, len(nodes))
     return data._replace(attributes=NodeAttributes(len(nodes), columns))
 
 
@@ -119,9 +124,8 @@ def _spread(values: Names, positions: Names, n_nodes: int) -> Names:
         column[positions] = values
         return column
     column = np.full(n_nodes, None, object)
-    for position, value in zip(positions.tolist(), values.tolist(), strict=True):
-        if not is_missing(value):
-            column[position] = value
+    is_present = ~flag_missing(values)
+    column[positions[is_present]] = values[is_present]
     return column
 
 

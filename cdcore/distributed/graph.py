@@ -12,7 +12,7 @@ from cdcore._core.backend import Backend
 from cdcore._core.building import Repeats
 from cdcore._core.kinds import DirectedDegrees
 from cdcore._core.scaling import rescale
-from cdcore._inputs import is_instance
+from cdcore._inputs.recognition import is_instance
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import ColumnKey
 from cdcore._utils.runner import Runner

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
 from cdcore._inputs.matrices import from_biadjacency
-from cdcore._inputs.names import as_names, is_missing, locate
+from cdcore._inputs.names import as_names, check_distinct, is_missing
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Selection
 from cdcore._inputs.tables.column import Column, Kind, plain
@@ -95,7 +95,7 @@ def from_cross_table(
         cells = np.where(np.isnan(cells), 0, cells)
     cells, row_ids, column_ids = without_totals(cells, row_ids, column_ids)
     for ids, what in (row_ids, "the table's rows"), (column_ids, "the table's columns"):
-        locate(ids[:0], ids, what)  # which refuses a node that is listed twice
+        check_distinct(ids, what)
     return from_biadjacency(cells, weight is not None, rules, (row_ids, column_ids))
 
 

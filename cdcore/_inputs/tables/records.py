@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from cdcore._inputs.edges import Records, number_records
-from cdcore._inputs.names import MissingNameError, is_missing
+from cdcore._inputs.names import MissingNameError, flag_missing, is_missing
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.spelling import check_padding, check_spellings
 from cdcore._inputs.tables.choice import Choice
@@ -117,6 +117,6 @@ def _are_nodes(source: Names, target: Names, weights: Any, is_lone: Flags, is_wh
         return False
     # NaN or None may be an empty cell, a failed lookup, or the name `NA` after `pandas.read_csv`.
     # Only a source without any edge needs a row of its own.
-    is_null = np.array([is_missing(value) for value in target.tolist()])
+    is_null = flag_missing(target)
     linked = {*source[~is_lone].tolist(), *target[~is_lone].tolist()}
     return linked.isdisjoint(source[is_null].tolist())

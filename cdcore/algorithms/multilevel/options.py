@@ -1,6 +1,6 @@
 """From the options of `louvain` and `leiden` to a first level and a start."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
 from typing import Any, Literal, NamedTuple
 
@@ -9,8 +9,8 @@ import numpy as np
 from cdcore._core.backend import Backend
 from cdcore._core.isolated import NodeSubset, drop_isolated
 from cdcore._core.objectives import ConstantPotts, Constraints, LinearObjective, ProductModel
-from cdcore._inputs.labels import LabelsLike, align, parse_labels, start_codes
-from cdcore._inputs.names import as_names, locate, sort_names
+from cdcore._inputs.labels import LabelsLike, select_nodes, start_codes
+from cdcore._inputs.names import NameIndex, sort_names
 from cdcore._modularity import modularity_for
 from cdcore._utils.options import check_integer, check_k, check_real
 from cdcore._utils.types import Flags, Names, Positions
@@ -154,18 +154,9 @@ def _start(
 
 
 def _parse_fixed(graph: BaseGraph, fixed: Iterable[Any]) -> Flags:
-    if isinstance(fixed, str | Mapping) or not isinstance(fixed, Iterable):
-        raise TypeError(f"fixed must be a list or set of nodes, not {type(fixed).__name__}")
-    given = parse_labels(fixed if hasattr(fixed, "__array__") else as_names(fixed))
-    names = given.values
-    if len(names) and all(isinstance(each, bool | np.bool_) for each in names.tolist()):
-        if len(names) != graph.n_nodes:
-            raise ValueError(f"fixed has {len(names):,} booleans for {graph.n_nodes:,} nodes")
-        return align(given, graph.nodes, "the graph").astype(bool)
-    counts = np.bincount(locate(names, graph.nodes, "the graph"), minlength=graph.n_nodes)
-    if len(names) == graph.n_nodes and counts.max(initial=0) > 1:
-        raise ValueError("fixed has a value for each node, but no booleans: convert it with bool")
-    return counts > 0
+    is_fixed = np.zeros(graph.n_nodes, bool)
+    is_fixed[select_nodes(fixed, NameIndex(graph.nodes), "fixed")] = True
+    return is_fixed
 
 
 def _check_fixed_nodes_fit(nodes: Names, start: Positions, is_fixed: Flags, max_size: int) -> None:

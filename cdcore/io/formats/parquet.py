@@ -7,7 +7,7 @@ import numpy as np
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.edges import Records
-from cdcore._inputs.names import MissingNameError, as_names
+from cdcore._inputs.names import MAX_CACHED_NAMES, MissingNameError, as_names
 from cdcore._inputs.rules import Rules
 from cdcore._inputs.tables.choice import Choice, Selection, choose_columns
 from cdcore._inputs.tables.column import Column, Values
@@ -130,6 +130,12 @@ class ParquetTable:
             types.is_integer(column.type) or types.is_dictionary(column.type)
         ):
             return np.fromiter(column.to_pylist(), object, len(column))
+        is_text = types.is_string(column.type) or types.is_large_string(column.type)
+        is_long = len(column) > MAX_CACHED_NAMES and not column.null_count
+        if is_long and (is_text or types.is_dictionary(column.type)):
+            # The rows of a node then share one Python object, which is made and hashed only once.
+            encoded = column.dictionary_encode().combine_chunks()
+            return encoded.dictionary.to_numpy(zero_copy_only=False).take(encoded.indices)
         return column.to_numpy()
 
     def _load(self, chosen: list[int]) -> list[Any]:
