@@ -24,6 +24,7 @@ from cdcore.partition import Partition
 from cdcore.progress import ProgressOption
 
 MAX_DEFAULT_SECONDS = 120
+SIGNED_METHODS = "detect", "leiden", "louvain"
 REPR_WIDTH = 80
 # The scores in the table. AMI would make it wider than 80 columns.
 HEADINGS = {"modularity": "Modularity", "nmi": "NMI", "ari": "ARI", "accuracy": "Accuracy"}
@@ -126,7 +127,8 @@ def compare(
         Anything that `Graph` takes.
     methods : str, callable, dict, or a list of these, optional
         Names of cdcore's methods, and functions of your own, as in `benchmark`. By default, all of
-        cdcore's, less those that could take over two minutes on a graph of this size.
+        cdcore's, less those that could take over two minutes on a graph of this size. For a signed
+        graph, those that take one: `detect`, `leiden` and `louvain`.
     truth : labels, optional
         Known communities to score against, in any form that `Partition` takes. Nodes that hold None
         or NaN, or are absent from a dict or Series, are left out of those scores and counted.
@@ -166,9 +168,11 @@ def compare(
     odd or even       2    -0.2143   0.0000   -0.5000    0.5000   ...
     The truth has no label for 2 nodes, which its scores leave out
     """
-    selected = list(REGISTRY.values()) if methods is None else select_methods(methods)
+    selected = select_methods(list(REGISTRY) if methods is None else methods)
     seed = check_seed(seed)
-    graph = as_graph(graph, threads)
+    graph = as_graph(graph, threads, signed=True)
+    if graph.is_signed and methods is None:
+        selected = select_methods(SIGNED_METHODS)
     if k is not None:
         k = check_k(k, graph.n_nodes)
     n_unlabelled = 0
@@ -182,7 +186,8 @@ def compare(
     Runner(threads, bar)  # validates both options here, for the same reason
     with Runner(threads, listener) as runner:
         chosen_k = None
-        if k is None and graph.n_nodes and any(method.is_spectral for method in selected):
+        needs_k = k is None and any(method.is_spectral for method in selected)
+        if needs_k and graph.n_nodes and not graph.is_signed:
             chosen_k = choose_k(graph, seed=seed, threads=threads, progress=bar).k
         for done, method in enumerate(selected):
             name = method.name

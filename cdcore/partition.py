@@ -22,7 +22,7 @@ from cdcore._inputs.labels import (
     parse_labels,
 )
 from cdcore._inputs.libraries import igraph_names
-from cdcore._inputs.names import spell_names
+from cdcore._inputs.names import NameIndex, spell_names
 from cdcore._kernels.relabel import number_by_size
 from cdcore._modularity import modularity_for
 from cdcore._utils.extras import import_extra
@@ -47,7 +47,7 @@ class Partition:
         Anything that `Graph` takes.
     labels : array-like, dict, list of sets or Partition
         A label of any type for each of ``graph.nodes``, a dict or Series from node to label, a list
-        of sets of nodes, or another partition of the same nodes.
+        of sets of nodes, a table as `to_frame` makes it, or another partition of the same nodes.
 
     See Also
     --------
@@ -66,13 +66,13 @@ class Partition:
     __slots__ = (
         "_dendrogram",
         "_ids",
+        "_index",
         "_labels",
         "_levels",
         "_modularity",
         "_n_updates",
         "_next_id",
         "_nodes",
-        "_positions",
         "_quality",
         "_resolution",
         "_sizes",
@@ -94,7 +94,7 @@ class Partition:
         self._quality: float | None = None
         self._ids: Integers | None = None  # unless they are the labels
         self._next_id, self._n_updates = len(sizes), 0
-        self._positions: dict[Any, int] | None = None
+        self._index = NameIndex(nodes)
         self._modularity = None
         self._levels: tuple[Partition, ...] | Hierarchy = ()
 
@@ -275,16 +275,11 @@ class Partition:
 
     def __getitem__(self, node: Any) -> int:
         """Return the id of a node's community."""
-        label = self._labels.item(self._position_of_node()[node])
+        label = self._labels.item(self._index.positions[node])
         return label if self._ids is None else self._ids.item(label)
 
     def __contains__(self, node: object) -> bool:
-        return node in self._position_of_node()
-
-    def _position_of_node(self) -> dict[Any, int]:
-        if self._positions is None:
-            self._positions = {node: index for index, node in enumerate(self._nodes.tolist())}
-        return self._positions
+        return node in self._index.positions
 
     def __iter__(self) -> Iterator[int]:
         labels: list[int] = self._labels.tolist()
@@ -369,10 +364,14 @@ def count_updates(partition: Partition) -> int:
     return partition._n_updates
 
 
-def reordered(partition: Partition, graph: BaseGraph) -> Partition:
-    """Return the same communities on a graph with the same nodes, with any ids from `match`."""
-    found = Partition(graph, partition)
-    return found if partition._ids is None else found.match(partition)
+def partition_on(graph: BaseGraph, labels: LabelsLike) -> Partition:
+    """Return communities in the order of a graph's nodes, with any ids from `match`."""
+    if not isinstance(labels, Partition):
+        return Partition(graph, labels)
+    if labels.nodes is graph.nodes:
+        return labels
+    found = Partition(graph, labels)
+    return found if labels._ids is None else found.match(labels)
 
 
 def make_partition(

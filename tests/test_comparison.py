@@ -94,3 +94,13 @@ def test_names_stay_text_and_columns_stay_aligned():
     heading, *rows = repr(compare(BRIDGED, {"[red]a\x1b\n": "dlpa", "方法": "dlpa"})).splitlines()
     assert rows[0].startswith(r"[red]a\x1b\n  ")
     assert len(heading) == len(rows[0]) == len(rows[1]) + 2  # each of the two signs is two wide
+
+
+def test_a_signed_graph_goes_to_the_methods_that_take_one():
+    edges = [(u, v, 1 if (u < 3) == (v < 3) else -1) for u, v in BRIDGED]
+    graph = cdcore.Graph(edges, signed=True)
+    result = compare(graph, truth=HALVES)
+    assert list(result.scores) == ["detect", "leiden", "louvain"]
+    assert [row["ari"] for row in result.scores.values()] == [1, 1, 1]
+    with pytest.warns(cdcore.MethodFailedWarning, match="ratio_cut failed.*negative weights"):
+        assert list(compare(graph, ["ratio_cut", "leiden"]).scores) == ["leiden"]

@@ -432,3 +432,28 @@ def test_a_scan_shows_both_curves_and_the_best(ax):
     assert curve.get_ydata().tolist() == result.n_communities.tolist()
     assert ax.figure.axes[1].lines[0].get_ydata().tolist() == result.stability.tolist()
     assert set(mark.get_xdata()) == {result.best.resolution}
+
+
+@pytest.mark.parametrize("directed", [False, True])
+def test_negative_edges_are_drawn_apart_and_move_no_node(directed):
+    positive = [(u, v, 2) for u, v in BRIDGED]
+    graph = cdcore.Graph([*positive, (0, 5, -1), (1, 1, -2)], signed=True, directed=directed)
+    signed = plot.network(graph, HALVES, ax=new_axes())
+    plain = plot.network(cdcore.Graph(positive, directed=directed), HALVES, ax=new_axes())
+    points = layer(signed, "nodes").get_offsets()
+    assert np.array_equal(points, layer(plain, "nodes").get_offsets())
+    assert np.array_equal(layer(signed, "negative").get_segments(), [points[[0, 5]]])
+    assert len(layer(signed, "edges").get_segments()) == len(BRIDGED)
+
+    above, below = plot.adjacency(graph, HALVES, ax=new_axes()).images
+    drawn = above.get_array().filled(0) - below.get_array().filled(0)
+    assert np.array_equal(drawn, graph.to_scipy().toarray() / 2)
+
+
+def test_a_graph_of_only_negative_edges_is_drawn():
+    graph = cdcore.Graph([(0, 1, -1), (1, 2, -3)], signed=True)
+    for summary in False, True:
+        ax = plot.network(graph, [0, 1, 0], summary=summary, ax=new_axes())
+        assert "3 nodes without a positive edge" in ax.get_xlabel()
+        assert render(ax)
+    assert render(plot.adjacency(graph, [0, 1, 0], ax=new_axes()))

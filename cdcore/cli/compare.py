@@ -8,19 +8,8 @@ from typer import Option
 
 from cdcore.cli.display import print_columns, print_facts, print_json, print_notes, wrapped
 from cdcore.cli.methods import load_methods, methods_option, running_methods
-from cdcore.cli.options import (
-    Json,
-    K,
-    Plot,
-    Seed,
-    Threads,
-    Truth,
-    check_plot,
-    check_table_output,
-    is_standard_output,
-    reporting,
-    write_table,
-)
+from cdcore.cli.options import Json, K, Plot, Seed, Threads, Truth, check_plot
+from cdcore.cli.output import Output
 from cdcore.cli.report import describe, graph_record
 from cdcore.cli.source import Source, with_source
 
@@ -50,11 +39,8 @@ def compare(
     from cdcore.io.writing import format_table
 
     chosen = load_methods(methods)
-    inputs, is_piped = (
-        (Path(source.file), Path(truth or source.file)),
-        is_standard_output(output, as_json),
-    )
-    separator = "" if output is None else check_table_output(output, *inputs)
+    table, inputs = Output(output, as_json), (Path(source.file), Path(truth or source.file))
+    table.check_table(*inputs)
     check_plot(plot, output, *inputs)
     graph, progress = source.read(threads), sys.stderr.isatty()
     known = source.read_truth(truth, graph)
@@ -62,15 +48,15 @@ def compare(
     if k is not None:
         facts["k"] = f"{check_integer('-k', k, 1, graph.n_nodes):,}, for the methods that take one"
     if not as_json:
-        with reporting(is_piped):
+        with table.reporting():
             print_facts(facts)
 
     with running_methods():
         result = comparison.compare(
             graph, chosen, truth=known, k=k, seed=seed, threads=threads, progress=progress
         )
-    if output is not None and result.partitions:
-        write_table(output, format_table(result.partitions, separator))
+    if table.is_wanted and result.partitions:
+        table.write(format_table(result.partitions, table.separator))
     if plot is not None and result.partitions:
         from cdcore.cli.figures import save_compared
 
@@ -84,7 +70,7 @@ def compare(
         record = {"graph": graph_record(graph), "results": records, "notes": notes}
         print_json(record if known is None else {**record, "unlabelled": result.n_unlabelled})
     elif result.scores:
-        with reporting(is_piped):
+        with table.reporting():
             print_columns("", comparison.score_columns(result))
             for condition in comparison.describe_conditions(result):
                 print(wrapped(condition))

@@ -11,16 +11,8 @@ from cdcore._utils.text_tables import Column, printable
 from cdcore._utils.wording import count
 from cdcore.cli import report
 from cdcore.cli.display import print_columns, print_facts, print_json, print_notes
-from cdcore.cli.options import (
-    Json,
-    Seed,
-    TableOutput,
-    Threads,
-    check_table_output,
-    is_standard_output,
-    reporting,
-    write_table,
-)
+from cdcore.cli.options import Json, Seed, TableOutput, Threads
+from cdcore.cli.output import Output
 from cdcore.cli.source import Source, with_source
 
 ROWS_SHOWN = 40
@@ -47,10 +39,10 @@ def describe(
 ) -> None:
     """List each community of the graph in a file, with its size, scores and central nodes."""
     from cdcore.analysis.communities import describe_columns
-    from cdcore.io._text.csv_writing import as_text, format_csv
+    from cdcore.io.writing import json_names
 
-    is_piped, inputs = is_standard_output(output, as_json), (source.file, labels or source.file)
-    separator = "" if output is None else check_table_output(output, *map(Path, inputs))
+    table = Output(output, as_json)
+    table.check_table(Path(source.file), Path(labels or source.file))
     graph = source.read(threads)
     known = source.read_truth(labels, graph, "--labels")
     progress = sys.stderr.isatty()
@@ -60,17 +52,12 @@ def describe(
         else known
     )
     names, columns = describe_columns(graph, found, top, threads)
-    members = [
-        [name if type(name) is int else str(name) for name in each]
-        for each in columns.pop("top_members")
-    ]
+    members = [json_names(each) for each in columns.pop("top_members")]
     figures = {"community": names.tolist()} | {key: each.tolist() for key, each in columns.items()}
     listed = [", ".join(map(str, each)) for each in members]
 
     header = [*figures, "top_members"]
-    if output is not None:
-        rows = (map(as_text, row) for row in zip(*figures.values(), listed, strict=True))
-        write_table(output, format_csv(header, rows, separator))
+    table.write_rows(header, zip(*figures.values(), listed, strict=True))
     if as_json:
         records = [
             dict(zip(header, row, strict=True))
@@ -78,9 +65,9 @@ def describe(
         ]
         print_json({"graph": report.graph_record(graph), "communities": records})
         return
-    with reporting(is_piped):
+    with table.reporting():
         print_facts(report.describe(graph) | {"Communities": f"{len(names):,}"})
-        if output is None:
+        if not table.is_wanted:
             _print_rows(figures, listed)
 
 

@@ -11,19 +11,9 @@ from typer import Argument, Option
 import cdcore
 from cdcore._utils.wording import count
 from cdcore.algorithms import DISTRIBUTED, METHODS, TAKE_K, check_method, run_method
-from cdcore.cli.display import print_csv, print_facts, print_json
-from cdcore.cli.options import (
-    Json,
-    K,
-    Plot,
-    Seed,
-    Threads,
-    Truth,
-    check_output,
-    check_plot,
-    is_standard_output,
-    reporting,
-)
+from cdcore.cli.display import print_facts, print_json
+from cdcore.cli.options import Json, K, Plot, Seed, Threads, Truth, check_output, check_plot
+from cdcore.cli.output import Output
 from cdcore.cli.report import describe, graph_record
 from cdcore.cli.source import Source, with_source
 
@@ -103,10 +93,10 @@ def detect(
     elif others:
         raise ValueError("give one file, or --scheduler to read several as one graph")
     inputs = [Path(each) for each in (*files, truth) if each]
-    is_piped = is_standard_output(output, as_json)
-    if output is not None and not is_piped:
-        check_output(output, *inputs)  # the initial file may be replaced, as a daily job would
-        check_suffix(output)
+    table = Output(output, as_json)
+    if table.file is not None:
+        check_output(table.file, *inputs)  # the initial file may be replaced, as a daily job would
+        check_suffix(table.file)
     check_plot(plot, output, initial, *inputs)
 
     reading = (
@@ -115,8 +105,6 @@ def detect(
         else source.read_on(scheduler, others or [])
     )
     with reading as graph:
-        if plot is not None and graph.is_signed:
-            raise ValueError("--plot cannot draw negative weights")
         known = source.read_truth(truth, graph)
         if initial is not None:
             options["initial"] = earlier = source.read_earlier(initial, graph)
@@ -136,15 +124,15 @@ def detect(
     if known is not None:
         nmi, ari, ami, accuracy, n_unlabelled = score_against(known, found)
         scores |= {"NMI": nmi, "AMI": ami, "ARI": ari, "Accuracy": accuracy}
-    if is_piped:
-        print_csv(format_table({"community": found}))
-    elif output is not None:
-        write(output, graph, found)
+    if table.is_piped:
+        table.write(format_table({"community": found}))
+    elif table.file is not None:
+        write(table.file, graph, found)
     if plot is not None:
         from cdcore.cli.figures import save_detected
         from cdcore.graph import as_graph
 
-        save_detected(plot, as_graph(graph), found)
+        save_detected(plot, as_graph(graph, signed=True), found)
 
     has_no_communities = method == "detect" and found.quality == 0
     if as_json:
@@ -168,9 +156,9 @@ def detect(
     if n_unlabelled:
         n_scored = count(graph.n_nodes - n_unlabelled, "node")
         facts["Scored on"] = f"{n_scored}, leaving out {n_unlabelled:,} without a true label"
-    if written := [str(path) for path in (None if is_piped else output, plot) if path]:
+    if written := [str(path) for path in (table.file, plot) if path]:
         facts["Written to"] = " and ".join(written)
-    with reporting(is_piped):
+    with table.reporting():
         print_facts(facts)
 
 

@@ -49,12 +49,13 @@ def lfr(
 
     check_output(output)
     suffix = suffix_of(output)
-    if suffix not in SEPARATORS | DOCUMENTS:
+    if suffix not in (*SEPARATORS, *DOCUMENTS):
         raise ValueError(
             f"cannot write a graph to {output}: name a .csv, .tsv, .graphml or .gexf file"
         )
     if labels is None and suffix in SEPARATORS:
-        labels = output.with_name(f"{Path(output.name.removesuffix('.gz')).stem}-labels.csv")
+        unzipped = output.with_suffix("") if output.suffix.lower() == ".gz" else output
+        labels = output.with_name(f"{unzipped.stem}-labels.csv")
     if labels is not None:
         check_output(labels, output)
         check_suffix(labels)

@@ -1,15 +1,12 @@
 """Options that several verbs share, and their checks."""
 
 import re
-import sys
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext, redirect_stdout
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 from typer import BadParameter, Option
-
-from cdcore.cli.display import print_csv
 
 Seed = Annotated[int, Option(min=0, help="Seed for every random choice.")]
 K = Annotated[
@@ -56,40 +53,6 @@ def check_plot(plot: Path | None, *others: Path | None) -> None:
 
         check_output(plot, *others)
         check_figure(plot)
-
-
-def is_standard_output(output: Path | None, as_json: bool) -> bool:
-    """Tell whether a table is to be printed. Any report then goes to standard error."""
-    if output == Path("-") and as_json:
-        raise ValueError("-o - and --json would both print to standard output; drop one")
-    return output == Path("-")
-
-
-def check_table_output(output: Path, *inputs: Path | None) -> str:
-    """Refuse an output that is not a CSV or TSV file, and return its separator."""
-    from cdcore.io.formats import suffix_of
-    from cdcore.io.writing import SEPARATORS
-
-    if output != Path("-"):
-        check_output(output, *inputs)
-    if suffix_of(output) not in SEPARATORS:
-        raise ValueError(f"cannot write {output}: name a .csv or .tsv file, or -")
-    return SEPARATORS[suffix_of(output)]
-
-
-def write_table(output: Path, text: str) -> None:
-    """Save a table's text, or print it if the name is ``-``."""
-    from cdcore._utils.saving import save
-
-    if output == Path("-"):
-        print_csv(text)
-    else:
-        save(output, text.encode())
-
-
-def reporting(is_piped: bool) -> AbstractContextManager[object]:
-    """Send what is printed to standard error, if standard output holds a table."""
-    return redirect_stdout(sys.stderr) if is_piped else nullcontext()
 
 
 def check_output(output: Path | None, *inputs: Path | None) -> None:

@@ -8,19 +8,8 @@ from typer import Option
 
 import cdcore
 from cdcore.cli.display import print_facts, print_json, print_table
-from cdcore.cli.options import (
-    Json,
-    Plot,
-    Seed,
-    TableOutput,
-    Threads,
-    check_plot,
-    check_table_output,
-    is_standard_output,
-    listed,
-    reporting,
-    write_table,
-)
+from cdcore.cli.options import Json, Plot, Seed, TableOutput, Threads, check_plot, listed
+from cdcore.cli.output import Output
 from cdcore.cli.report import describe, graph_record
 from cdcore.cli.source import Source, with_source
 
@@ -41,11 +30,9 @@ def scan(
     threads: Threads = None,
 ) -> None:
     """Run Leiden at many resolutions on the graph in a file, and mark the most stable."""
-    from cdcore.io._text.csv_writing import format_csv
-
     chosen = listed("--resolutions", resolutions, float) or None
-    is_piped = is_standard_output(output, as_json)
-    separator = "" if output is None else check_table_output(output, Path(source.file))
+    table = Output(output, as_json)
+    table.check_table(Path(source.file))
     check_plot(plot, output, Path(source.file))
     graph = source.read(threads)
     result = cdcore.scan(graph, chosen, seed=seed, threads=threads, progress=sys.stderr.isatty())
@@ -54,8 +41,7 @@ def scan(
         (found.resolution, found.n_communities, found.modularity, stability)
         for found, stability in zip(result.partitions, result.stability.tolist(), strict=True)
     ]
-    if output is not None:
-        write_table(output, format_csv(HEADER, rows, separator))
+    table.write_rows(HEADER, rows)
     if plot is not None:
         from cdcore.cli.figures import save_scan
 
@@ -64,7 +50,7 @@ def scan(
         records = [dict(zip(HEADER, row, strict=True)) for row in rows]
         print_json({"graph": graph_record(graph), "best": best.resolution, "scan": records})
         return
-    with reporting(is_piped):
+    with table.reporting():
         print_facts(describe(graph) | {"Best": f"resolution {best.resolution:.3g}"})
         styles = ".3g", ",", "z.4f", "z.3f"
         columns = {

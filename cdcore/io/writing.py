@@ -2,28 +2,21 @@
 
 import json
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from cdcore._inputs import is_instance
-from cdcore._inputs.attributes import NodeAttributes
-from cdcore._inputs.checks import check_weights
 from cdcore._inputs.labels import LabelsLike, group_nodes
-from cdcore._inputs.libraries import list_edge_attributes
 from cdcore._inputs.names import spell_names
+from cdcore._inputs.recognition import is_instance
 from cdcore._utils.saving import save
-from cdcore._utils.types import Names
-from cdcore.graph import AnyGraphLike, Graph, as_any_graph, as_graph, graph_data_of
-from cdcore.io._text.csv_writing import as_text, format_csv, format_integers
+from cdcore.graph import AnyGraphLike, Graph, as_any_graph, as_graph
+from cdcore.io._text.csv_writing import FORMULA, as_text, format_csv, format_integers
 from cdcore.io.formats import PARQUET, suffix_of
-from cdcore.io.formats._xml_writing import Column, EdgeTable
-from cdcore.io.formats.gexf import gexf_lines
-from cdcore.io.formats.graphml import graphml_lines
-from cdcore.partition import Partition, ids_by_node, reordered
+from cdcore.partition import Partition, ids_by_node, partition_on
 
 SEPARATORS = {".csv": ",", ".txt": ",", "": ",", ".tsv": "\t"}
-DOCUMENTS = {".graphml": graphml_lines, ".gexf": gexf_lines}
+DOCUMENTS = (".graphml", ".gexf")
 
 
 def write(path: str | os.PathLike[str], graph: AnyGraphLike, labels: LabelsLike) -> None:
@@ -67,26 +60,21 @@ def write(path: str | os.PathLike[str], graph: AnyGraphLike, labels: LabelsLike)
     is_foreign = is_instance(given, "networkx", "Graph") or is_instance(given, "igraph", "Graph")
     graph = Graph(given, weight=None) if is_foreign else as_any_graph(given, signed=True)
     suffix = check_suffix(path)
-    if not isinstance(labels, Partition):
-        found = Partition(graph, labels)
-    elif labels.nodes is graph.nodes:
-        found = labels
-    else:
-        found = reordered(labels, graph)
+    found = partition_on(graph, labels)
 
     if suffix in PARQUET:
         found.to_parquet(path)
     elif suffix in SEPARATORS:
         save(path, format_table({"community": found}, SEPARATORS[suffix]).encode())
     elif suffix == ".json":
-        _check_spelling(found.nodes)
+        if found.nodes.dtype == object:
+            spell_names(found.nodes)  # refuses nodes that a file could not tell apart
         save(path, f"{json.dumps(json_record(found))}\n".encode())
     else:
-        texts = spell_names(graph.nodes)
-        graph = as_graph(graph, signed=True)
-        edges = _foreign_edges(given) if is_foreign else _own_edges(graph)
-        lines = DOCUMENTS[suffix](texts, _columns(graph, texts, found), edges)
-        save(path, "\n".join(('<?xml version="1.0" encoding="UTF-8"?>', *lines, "")).encode())
+        from cdcore.io.documents import format_document  # the XML modules are slow to import
+
+        original = given if is_foreign else None
+        save(path, format_document(suffix, as_graph(graph, signed=True), found, original).encode())
 
 
 def check_suffix(path: Path) -> str:
@@ -105,69 +93,22 @@ def format_table(partitions: Mapping[str, Partition], separator: str = ",") -> s
     nodes, columns = next(iter(partitions.values())).nodes, [*map(ids_by_node, partitions.values())]
     if nodes.dtype.kind in "iu" and header == ["node", "community"]:
         return format_integers(header, nodes, columns[0], separator)
-    _check_spelling(nodes)
-    cells = map(as_text, nodes.tolist()) if nodes.dtype == object else nodes.tolist()
+    cells: Iterable[object] = nodes.tolist()
+    if nodes.dtype == object and any(map(FORMULA.match, spell_names(nodes))):
+        cells = map(as_text, cells)
     rows = zip(cells, *(each.tolist() for each in columns), strict=True)
     return format_csv(header, rows, separator)
 
 
+def json_names(names: Iterable[Any]) -> list[int | str]:
+    """Return node names as JSON holds them: integers as they are, and all others as text."""
+    return [name if type(name) is int else str(name) for name in names]
+
+
 def json_record(found: Partition) -> dict[str, list[Any]]:
     """Return each community's nodes as JSON can hold them, and any ids other than the labels."""
-    names = [name if type(name) is int else str(name) for name in found.nodes.tolist()]
+    names = json_names(found.nodes.tolist())
     record: dict[str, list[Any]] = {"communities": group_nodes(names, found.labels, list)}
     if (ids := found.ids.tolist()) != list(range(len(ids))):
         record["ids"] = ids
     return record
-
-
-def _check_spelling(nodes: Names) -> None:
-    """Refuse nodes that a file could not tell apart."""
-    if nodes.dtype == object:
-        spell_names(nodes)
-
-
-def _own_edges(graph: Graph) -> EdgeTable:
-    weights = graph.edge_weights().tolist() if graph.is_weighted else [None] * graph.n_edges
-    sources, targets = graph.edges().T.tolist()
-    return EdgeTable(graph.is_directed, sources, targets, weights)
-
-
-def _foreign_edges(graph: Any) -> EdgeTable:
-    """Return each edge of a NetworkX or igraph graph, with all its attributes."""
-    sources, targets, attributes = list_edge_attributes(graph)
-    given = attributes.pop("weight", {})
-    numbers = list(given)
-    checked = check_weights(list(given.values()), lambda i: f"edge {numbers[i]}", signed=True)
-    weights = list(map(dict(zip(numbers, checked.tolist(), strict=True)).get, range(len(sources))))
-    taken = {"weight"}
-    columns = [Column(_free_title(key, taken), values) for key, values in attributes.items()]
-    return EdgeTable(graph.is_directed(), sources, targets, weights, columns)
-
-
-def _free_title(key: object, taken: set[str]) -> str:
-    """Return a title for an attribute that is not ``taken`` yet, and take it."""
-    title = str(key)
-    while title in taken:
-        title = f"original {title}"
-    taken.add(title)
-    return title
-
-
-def _columns(graph: Graph, names: list[str], found: Partition) -> list[Column]:
-    """Return the communities and the graph's own attributes, renamed where a name is taken."""
-    columns = [Column("community", dict(enumerate(ids_by_node(found).tolist())))]
-    taken = {"id", "label", "community"}
-    sides = None if graph.sides is None else dict(enumerate(graph.sides.tolist()))
-    if sides is not None:
-        columns.append(Column(_free_title("bipartite", taken), sides))
-    attributes = NodeAttributes(graph.n_nodes, graph_data_of(graph).attributes)
-    for key, stored in attributes.columns.items():
-        if isinstance(stored, tuple):
-            values, default = stored
-        else:
-            values, default = dict(enumerate(stored.tolist())), None
-        if key in ("id", "label") and list(map(str, values.values())) == names:
-            continue
-        if key != "bipartite" or values != sides:
-            columns.append(Column(_free_title(key, taken), values, default))
-    return columns

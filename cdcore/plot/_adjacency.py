@@ -1,21 +1,24 @@
 """The adjacency matrix, ordered by community."""
 
 import math
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap, LogNorm
 from matplotlib.patches import Rectangle
 
+from cdcore._core.scaling import magnitude_range
 from cdcore._inputs.labels import LabelsLike
 from cdcore._utils.types import Integers, Reals
-from cdcore.graph import Graph, GraphLike, as_graph
-from cdcore.partition import Partition
-from cdcore.plot._communities import as_partition, choose_colors
+from cdcore.graph import Graph, GraphLike, as_graph, graph_data_of
+from cdcore.partition import Partition, partition_on
+from cdcore.plot._communities import choose_colors, positive_part
 from cdcore.plot._style import (
     FOREGROUND,
     GREY,
     MIN_FONT_SIZE,
+    NEGATIVE,
     PALETTE,
     PLAIN,
     axes_or_new,
@@ -29,6 +32,7 @@ MAX_CELLS = 300  # along a side
 MAX_LABELLED_NODES = 50
 MIN_OUTLINED_SHARE = 0.01  # of the nodes; an outline would hide a smaller block
 COLORMAP = LinearSegmentedColormap.from_list("weight", ["#E6E6E6", FOREGROUND])
+NEGATIVE_COLORMAP = LinearSegmentedColormap.from_list("negative weight", ["#F9E0DA", NEGATIVE])
 
 
 def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -> Axes:
@@ -36,7 +40,8 @@ def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -
 
     Communities go by descending size, and the nodes of each keep their order. Above 300 nodes,
     a cell sums a square of entries. Communities with over 1% of the nodes are outlined, and
-    their ids stand above their columns. An arc goes from its row to its column.
+    their ids stand above their columns. An arc goes from its row to its column. A cell whose sum
+    is negative is red.
 
     Parameters
     ----------
@@ -64,8 +69,8 @@ def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -
     ['a', 'c', 'b', 'd']
     >>> pyplot.close(ax.figure)
     """
-    graph = as_graph(graph)
-    found, n_nodes = as_partition(graph, labels), graph.n_nodes
+    graph = as_graph(graph, signed=True)
+    found, n_nodes = partition_on(graph, labels), graph.n_nodes
     ax = axes_or_new(ax, 7, 6.2)
     order = found.labels.argsort(kind="stable")
     per_cell = max(math.ceil(n_nodes / MAX_CELLS), 1)
@@ -76,6 +81,8 @@ def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -
     ax.set(aspect="equal", xlim=(0, n_nodes or 1), ylim=(n_nodes or 1, 0))
     ax.spines[:].set(color=GREY, linewidth=0.6)
     ax.set_xlabel("Nodes by community" + (f", {per_cell:,} to a cell" if per_cell > 1 else ""))
+    if graph.is_signed:
+        ax.set_xlabel(f"{ax.get_xlabel()}\nNegative weights are red")
     if graph.is_directed:
         ax.set_ylabel("Source of the arc")
     if n_nodes <= MAX_LABELLED_NODES:
@@ -97,7 +104,7 @@ def _outline_blocks(ax: Axes, graph: Graph, found: Partition) -> None:
     outlined = np.flatnonzero(found.sizes > MIN_OUTLINED_SHARE * graph.n_nodes)
     if not len(outlined):
         return
-    colors, starts = choose_colors(graph, found), found.sizes.cumsum() - found.sizes
+    colors, starts = choose_colors(positive_part(graph), found), found.sizes.cumsum() - found.sizes
     for community in outlined:
         start, size = starts[community], found.sizes[community]
         outline = Rectangle((start, start), size, size, fill=False, clip_on=False, zorder=3)
@@ -118,25 +125,34 @@ def _sum_cells(graph: Graph, order: Integers, per_cell: int) -> Reals:
     side = math.ceil(graph.n_nodes / per_cell)
     cell_of = np.empty(graph.n_nodes, np.int32)
     cell_of[order] = np.arange(graph.n_nodes) // per_cell
-    matrix = graph.to_scipy()
-    cells = (cell_of * side).repeat(np.diff(matrix.indptr)) + cell_of.take(matrix.indices)
-    sums = np.bincount(cells, matrix.data / matrix.data.max(), side**2)
-    return np.asarray(sums, np.float64).reshape(side, side)
+    data = graph_data_of(graph)
+    cells = (cell_of * side).repeat(np.diff(data.offsets)) + cell_of.take(data.neighbors)
+    weights, loops = data.own_weights, data.loops
+    top = 1.0 if weights is None else magnitude_range(weights, loops)[1]
+    sums = np.bincount(cells, None if weights is None else weights / top, side**2).astype(float)
+    if loops is not None:
+        sums += np.bincount(cell_of * (side + 1), loops / top, side**2)
+    return sums.reshape(side, side)
 
 
 def _draw_cells(ax: Axes, cells: Reals, per_cell: int, is_weighted: bool) -> None:
     """Show the cells that hold an edge, with a colorbar if they differ."""
-    high = cells.max()
-    low = max(cells[cells > 0].min(), high / 1e6)
+    magnitudes = np.abs(cells[cells != 0])
+    if not len(magnitudes):  # weights of opposite sign have cancelled
+        return
+    high = magnitudes.max()
+    low = max(magnitudes.min(), high / 1e6)
     end = len(cells) * per_cell
-    image = ax.imshow(
-        np.ma.masked_equal(cells, 0),
-        cmap=COLORMAP,
+    show = partial(
+        ax.imshow,
         norm=LogNorm(low if low < high else high / 2, high),
         extent=(0, end, end, 0),
         origin="upper",
         interpolation="nearest",
     )
+    image = show(np.ma.masked_less_equal(cells, 0), cmap=COLORMAP)
+    if cells.min() < 0:
+        show(np.ma.masked_less_equal(-cells, 0), cmap=NEGATIVE_COLORMAP)
     if low < high:
         title = (
             "Weight, with the heaviest edge as 1" if is_weighted else "Nonzero entries in a cell"

@@ -4,19 +4,22 @@ import numpy as np
 from matplotlib.colors import to_rgba_array
 from scipy.sparse import csr_array
 
-from cdcore._inputs.labels import LabelsLike
 from cdcore._utils.types import Integers, Positions, Reals
-from cdcore.graph import Graph, csr_of
-from cdcore.partition import Partition, reordered
+from cdcore.graph import Graph, csr_of, graph_data_of
+from cdcore.partition import Partition
 from cdcore.plot._layout import Adjacency
 from cdcore.plot._style import PALETTE
 
 MAX_COLORED = 500  # smaller communities take the colors in turn
 
 
-def as_partition(graph: Graph, labels: LabelsLike) -> Partition:
-    """Return the communities in the order of the graph's nodes, with any ids from `match`."""
-    return reordered(labels, graph) if isinstance(labels, Partition) else Partition(graph, labels)
+def positive_part(graph: Graph) -> Graph:
+    """Return a graph without its negative edges, which place no node and choose no color."""
+    if not graph.is_signed:
+        return graph
+    data = graph_data_of(graph)
+    positive = graph_data_of(Graph(graph.to_scipy().maximum(0), directed=graph.is_directed))
+    return Graph(positive._replace(nodes=data.nodes, sides=data.sides))
 
 
 def aggregate(graph: Graph, labels: Positions, n_labels: int) -> Adjacency:

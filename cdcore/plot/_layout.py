@@ -63,7 +63,7 @@ def place_nodes(
 ) -> Points:
     """Lay each community out within its disc, turned to face the communities that it touches."""
     points = centers[labels]
-    outside_pull = _attraction(adjacency, points)
+    outside_pull = _attraction(adjacency, adjacency.sum(axis=1), points)
     for community in np.flatnonzero(np.bincount(labels) > 1):
         members = np.flatnonzero(labels == community)
         inside = _force_directed_layout(adjacency[members][:, members], random)
@@ -89,9 +89,9 @@ def _normalize(links: Adjacency) -> Adjacency:
     )
 
 
-def _attraction(adjacency: Adjacency, points: Points) -> Points:
-    """Sum the weighted vectors from each point to its neighbors."""
-    return np.asarray(adjacency @ points - adjacency.sum(axis=1) * points)
+def _attraction(adjacency: Adjacency, strengths: Reals, points: Points) -> Points:
+    """Sum the weighted vectors from each point to its neighbors, given the sums of the rows."""
+    return np.asarray(adjacency @ points - strengths * points)
 
 
 def _force_directed_layout(adjacency: Adjacency, random: np.random.Generator) -> Points:
@@ -112,7 +112,7 @@ def _force_directed_layout(adjacency: Adjacency, random: np.random.Generator) ->
         offsets = points[:, None] - others
         squared_distances = offsets.real**2 + offsets.imag**2 + 0.01
         repulsion = (offsets * (1 / squared_distances)).mean(axis=1) * n_points
-        attraction = _attraction(adjacency, points) / unit - 0.3 * points  # with gravity
+        attraction = _attraction(adjacency, strengths, points) / unit - 0.3 * points  # with gravity
         step = (repulsion + attraction) / (1 + strengths / unit)
         points += step * (temperature / np.maximum(np.abs(step), temperature))
     return points

@@ -11,8 +11,7 @@ from cdcore._inputs.labels import LabelsLike
 from cdcore._utils.options import Seed, check_flag, check_seed
 from cdcore._utils.wording import count
 from cdcore.graph import GraphLike, as_graph
-from cdcore.partition import Partition
-from cdcore.plot._communities import as_partition
+from cdcore.partition import Partition, partition_on
 from cdcore.plot._nodes import draw_nodes
 from cdcore.plot._scene import Scene, make_scene
 from cdcore.plot._style import PALETTE, PLAIN, axes_or_new, node_label
@@ -38,7 +37,7 @@ def network(
     Discs show their communities' ids, up to 50 nodes are named, and isolated nodes lie in rows
     below. Above 5,000 nodes or 100,000 edges, each of the 500 largest communities is one disc, with
     an area in proportion to its size and a line to the three with which it shares the most weight.
-    Self-loops are not drawn.
+    Self-loops are not drawn. Negative edges are dashed and red, and do not affect the layout.
 
     Parameters
     ----------
@@ -77,9 +76,9 @@ def network(
     '4 nodes in 2 communities'
     >>> pyplot.close(ax.figure)
     """
-    graph = as_graph(graph)
-    found = as_partition(graph, labels)
-    placed = found if layout is None else as_partition(graph, layout)
+    graph = as_graph(graph, signed=True)
+    found = partition_on(graph, labels)
+    placed = found if layout is None else partition_on(graph, layout)
     if summary is None:
         summary = graph.n_nodes > MAX_NODES or graph.n_edges > MAX_EDGES
     draw = draw_summary if check_flag("summary", summary) else draw_nodes

@@ -25,6 +25,7 @@ from cdcore.plot._style import (
     FOREGROUND,
     GREY,
     MIN_FONT_SIZE,
+    NEGATIVE,
     PLAIN,
     TAG_SIZE,
     node_labels,
@@ -123,7 +124,7 @@ def _draw_edges(
     ax: Axes, scene: Scene, points: Points, radii: Reals, node_colors: Reals, unit: float
 ) -> None:
     """Draw a community's edges in its color and the others in grey, fainter if they are many."""
-    graph, labels = scene.graph, scene.found.labels
+    graph, labels = scene.whole_graph, scene.found.labels
     ends = graph.edges()
     is_not_loop = ends[:, 0] != ends[:, 1]
     ends, weights = ends[is_not_loop], graph.edge_weights()[is_not_loop]
@@ -133,14 +134,21 @@ def _draw_edges(
     # Paler than the nodes, which then show even where edges cover the whole disc.
     pale = 0.4 + 0.6 * node_colors[ends[:, 0]]
     colors = np.where(is_inside[:, None], pale, to_rgba(GREY))
+    is_negative = weights < 0
+    colors[is_negative] = to_rgba(NEGATIVE)
     is_short = scene.discs[ends[:, 0]] == scene.discs[ends[:, 1]]
     crowding = np.sqrt(np.where(is_short, is_short.sum() / 16, (~is_short).sum()))
     colors[:, 3] = np.clip(6 / crowding, 0.05, np.where(is_inside, 1, 0.6))
     widths = np.full(len(ends), np.clip(unit / 12, 0.25, 1.2))
     if graph.is_weighted:
-        widths *= 0.4 + 2.6 * np.sqrt(weights / weights.max())
+        widths *= 0.4 + 2.6 * np.sqrt(np.abs(weights) / np.abs(weights).max())
     order = is_inside.argsort(kind="stable")  # edges within communities go on top
-    add_lines(ax, points[ends[order]], colors[order], widths[order], "edges")
+    solid, dashed = order[~is_negative[order]], order[is_negative[order]]
+    add_lines(ax, points[ends[solid]], colors[solid], widths[solid], "edges")
+    if len(dashed):
+        lines = add_lines(ax, points[ends[dashed]], colors[dashed], widths[dashed], "negative")
+        lines.set_linestyle("dashed")
+        add_note(ax, "Negative edges are dashed and red")
     if graph.is_directed and len(ends) <= MAX_ARROWS:
         _draw_arrowheads(ax, points[ends], radii[ends[:, 1]], colors)
 

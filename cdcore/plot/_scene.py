@@ -11,7 +11,7 @@ from cdcore._utils.types import Flags, Integers, Positions, Reals
 from cdcore._utils.wording import count
 from cdcore.graph import Graph, csr_of
 from cdcore.partition import Partition
-from cdcore.plot._communities import choose_colors, count_overlaps, match_colors
+from cdcore.plot._communities import choose_colors, count_overlaps, match_colors, positive_part
 from cdcore.plot._layout import Points, as_xy
 from cdcore.plot._style import width_in_points
 
@@ -24,7 +24,8 @@ class Scene(NamedTuple):
     A disc is a community of the layout, less its isolated nodes. Discs go by descending size.
     """
 
-    graph: Graph
+    graph: Graph  # without negative edges
+    whole_graph: Graph
     found: Partition
     colors: Integers  # of the communities
     names: Mapping[int, str]  # by id
@@ -54,6 +55,7 @@ def make_scene(
     graph: Graph, found: Partition, layout: Partition, names: Mapping[int, str]
 ) -> Scene:
     """Color the communities of ``found``, and make discs of those of ``layout``."""
+    whole_graph, graph = graph, positive_part(graph)
     is_isolated = np.diff(csr_of(graph).offsets) == 0
     sizes = np.bincount(layout.labels[~is_isolated], minlength=layout.n_communities)
     order = (-sizes).argsort(kind="stable")
@@ -61,9 +63,8 @@ def make_scene(
     discs = np.where(is_isolated, len(drawn), order.argsort()[layout.labels]).astype(np.int32)
     layout_colors, is_own = choose_colors(graph, layout), layout == found
     colors = layout_colors if is_own else match_colors(graph, found, layout, layout_colors)
-    return Scene(
-        graph, found, colors, names, is_isolated, discs, sizes[drawn], layout_colors[drawn], is_own
-    )
+    sizes, tints = sizes[drawn], layout_colors[drawn]
+    return Scene(graph, whole_graph, found, colors, names, is_isolated, discs, sizes, tints, is_own)
 
 
 def bounds_of(centers: Points, radii: Reals) -> tuple[Reals, Reals]:
@@ -90,7 +91,10 @@ def note_isolated(ax: Axes, scene: Scene, place: str) -> None:
     sizes = scene.found.sizes[scene.found.labels[scene.is_isolated]]
     if len(sizes):
         alone = ", each a community" if sizes.max() == 1 < len(sizes) else ""
-        add_note(ax, f"{place}: {count(len(sizes), 'isolated node')}{alone}")
+        nodes = count(len(sizes), "isolated node")
+        if scene.whole_graph.is_signed:
+            nodes = f"{count(len(sizes), 'node')} without a positive edge"
+        add_note(ax, f"{place}: {nodes}{alone}")
 
 
 def add_discs(
@@ -105,9 +109,10 @@ def add_discs(
     return discs
 
 
-def add_lines(ax: Axes, ends: Points, colors: Reals, widths: Reals, name: str) -> None:
+def add_lines(ax: Axes, ends: Points, colors: Reals, widths: Reals, name: str) -> LineCollection:
     """Draw a line between each pair of points."""
     lines = LineCollection(list(as_xy(ends)), colors=colors, linewidths=widths, zorder=1)
     # So many lines would make a PDF or an SVG file slow to open.
     lines.set(label=f"_{name}", rasterized=len(ends) > 10_000)
     ax.add_collection(lines, autolim=False)
+    return lines

@@ -15,6 +15,7 @@ PALETTE = (
 )  # fmt: skip
 FOREGROUND = "#222222"
 GREY = "#888888"
+NEGATIVE = "#CC3311"  # the red of his "vibrant" scheme, for negative weights
 
 # Node names are the user's text: a dollar sign or an underscore in one is no markup.
 PLAIN: dict[str, Any] = {"parse_math": False, "usetex": False}

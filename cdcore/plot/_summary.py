@@ -29,6 +29,8 @@ def draw_summary(ax: Axes, scene: Scene, random: np.random.Generator) -> None:
         add_note(ax, f"A disc {meaning}; the largest has {count(sizes[0], 'node')}")
     if len(sizes) < len(scene.disc_sizes):
         add_note(ax, f"The {len(sizes)} largest are drawn, with {sizes.sum():,} of the nodes")
+    if scene.whole_graph.is_signed:
+        add_note(ax, "The lines show positive weights only")
     note_isolated(ax, scene, "Left out")
 
 

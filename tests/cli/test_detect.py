@@ -1,6 +1,8 @@
 import json
 import re
 import shlex
+import subprocess
+import sys
 from importlib.metadata import version
 
 import numpy as np
@@ -117,3 +119,11 @@ def test_it_says_when_there_are_no_communities(run, tmp_path):
     for mu, is_noise in (0.95, True), (0.3, False):
         np.savetxt(tmp_path / "edges.txt", cdcore.lfr(2000, mu)[0].edges(), "%d")
         assert ("no communities" in run("detect", tmp_path / "edges.txt")[1]) == is_noise
+
+
+def test_the_command_loads_no_scipy_or_xml_for_a_table(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\na,b\n")
+    arguments = ["detect", tmp_path / "edges.csv", "-m", "leiden", "-o", tmp_path / "out.csv"]
+    command = [sys.executable, "-X", "importtime", "-m", "cdcore", *arguments]
+    log = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    assert {"scipy", "pyexpat"}.isdisjoint(log.split())

@@ -106,3 +106,10 @@ def test_what_the_first_release_wrote_is_read_whole(name):
     assert graph.edge_weights().tolist() == [1, 2, 1, 1.5, 0.5, 1, 1, 3]
     assert graph.node_attributes["community"].tolist() == [0, 0, 0, 1, 1, 1, 2]
     assert graph.node_attributes["team"].tolist() == ["x", "y", *[None] * 5]
+
+
+@pytest.mark.parametrize("name", ["out.graphml", "out.gexf"])
+def test_a_weight_that_is_no_number_stays_an_attribute(tmp_path, name):
+    cdcore.write(tmp_path / name, nx.Graph([("a", "b", {"weight": "heavy"})]), [0, 0])
+    load = nx.read_graphml if name.endswith("graphml") else nx.read_gexf
+    assert load(tmp_path / name)["a"]["b"]["original weight"] == "heavy"
