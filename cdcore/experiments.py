@@ -24,7 +24,8 @@ from cdcore.algorithms.selection import METHOD_ERRORS, MethodsLike, describe_err
 from cdcore.generators import lfr
 from cdcore.graph import Graph
 from cdcore.io._text.csv_writing import as_text, write_csv
-from cdcore.metrics import ami, ari, nmi
+from cdcore.metrics import Scores, score_against
+from cdcore.partition import Partition
 from cdcore.progress import ProgressOption
 
 NODES = 10_000
@@ -384,6 +385,7 @@ def benchmark(
             graph, truth = lfr(size, run_mu, seed=run_seed, **lfr_options)
             if size not in methods_by_size:
                 methods_by_size[size] = chosen or default_methods(graph)
+            scores: dict[Partition, Scores] = {}  # methods often agree
             for method in methods_by_size[size]:
                 key = size, run_mu, method.name, run_seed
                 k = int(truth.max()) + 1 if method.is_classic else None
@@ -392,15 +394,10 @@ def benchmark(
                 except METHOD_ERRORS as error:
                     failures.append(Failure(*key, describe_error(error)))
                     continue
-                run = Run(
-                    *key,
-                    nmi=nmi(truth, found),
-                    ari=ari(truth, found),
-                    ami=ami(truth, found),
-                    seconds=seconds,
-                    communities=found.n_communities,
-                )
-                results.append(run)
+                if found not in scores:
+                    scores[found] = score_against(truth, found)
+                nmi, ari, ami, *_ = scores[found]
+                results.append(Run(*key, nmi, ari, seconds, found.n_communities, ami))
         runner.report("LFR graphs", len(graphs), len(graphs))
 
     results.sort(key=lambda run: (sizes.index(run.nodes), mixing.index(run.mu)))
