@@ -62,6 +62,11 @@ def include_root_files(app, page, source):
         source[0] = source[0].replace(f"](../{file}", f"]({target}.md")
 
 
+def trim_examples(app, page, source):
+    """Move out of each example the blank line that tells doctest where its output ends."""
+    source[0] = re.sub(r"(```python\n(?:.+\n)+)\n```\n", r"\1```\n\n", source[0])
+
+
 def link_public_names(app, tree):
     """Link a public name in backticks to its reference, which plain Markdown cannot do."""
     from docutils import nodes  # pytest imports this file, and may have no Sphinx
@@ -102,6 +107,7 @@ def check_reference(app, env):
 def setup(app):
     """Connect the hooks above."""
     app.connect("source-read", include_root_files)
+    app.connect("source-read", trim_examples)
     app.connect("doctree-read", link_public_names)
     app.connect("missing-reference", resolve_top_level_name)
     app.connect("env-check-consistency", check_reference)
