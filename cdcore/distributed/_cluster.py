@@ -49,7 +49,7 @@ def local_client() -> Iterator[Client]:
 def _restoring_environment() -> Iterator[None]:
     """Undo the variables, such as ``OMP_NUM_THREADS=1``, that Dask sets here to spawn a worker."""
     configured = dask.config.get("distributed.nanny.pre-spawn-environ")
-    names = [*configured, "PYTHONHASHSEED", "__DASK_PARENT_PID"]
+    names = [*configured, "PYTHONHASHSEED", "DASK_PARENT", "__DASK_PARENT_PID"]
     with _ENVIRONMENT_LOCK:
         before = {name: os.environ.get(name) for name in names}
         try:

@@ -105,6 +105,16 @@ def test_repeated_and_close_eigenvalues(method, solver, shape, k):
     check(cdcore.Graph(HARD[shape]()), k, method, solver=solver)
 
 
+def test_the_seed_decides_the_restarts_of_eigsh():
+    pytest.importorskip("scipy", "1.17", "no seed controls ARPACK's restarts")
+    graph = cdcore.Graph(HARD["one huge hub"]())
+    first, second = (
+        cdcore.spectral_embedding(graph, 14, method="spectral_modularity", solver="eigsh").vectors
+        for _ in range(2)
+    )
+    assert np.array_equal(first, second)
+
+
 @pytest.mark.parametrize("is_factorized", [True, False])
 def test_an_eigenvalue_that_fills_the_block_is_accurate_at_every_seed(monkeypatch, is_factorized):
     """It equals the diagonal, where factors are unstable and LOBPCG's basis is nearly dependent."""

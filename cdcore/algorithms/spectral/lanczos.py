@@ -6,6 +6,8 @@ nothing lower. Where it converges slowly on a Laplacian, it runs in shift-invert
 """
 
 from collections.abc import Callable
+from inspect import signature
+from typing import Any
 
 import numpy as np
 from scipy.sparse.linalg import ArpackError, LinearOperator, cg, eigsh
@@ -136,10 +138,16 @@ class _DeflatedLanczos:
             ncv=min(2 * n_sought + EXTRA_LANCZOS_VECTORS, self.n_nodes),
             maxiter=max_restarts,
             tol=tolerance,
-            rng=self.random,
+            **self._seeding(),
         )
         # One step of power iteration damps what is left of the unwanted eigenvectors.
         return np.column_stack([deflated(vector) for vector in vectors.T])
+
+    def _seeding(self) -> dict[str, Any]:
+        """Return the option that seeds ``eigsh``. Before SciPy 1.17, its restarts cannot be."""
+        if "rng" in signature(eigsh).parameters:
+            return {"rng": self.random}
+        return {"v0": self.random.uniform(-1, 1, self.n_nodes)}
 
     def _for_scipy(self, matvec: Matvec) -> LinearOperator[np.float64]:
         shape = self.n_nodes, self.n_nodes
