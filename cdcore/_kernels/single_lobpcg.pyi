@@ -3,5 +3,9 @@ from cdcore._utils.types import Reals
 from cdcore.algorithms.spectral.matrices import GraphMatrix
 
 def lowest_eigenpair(
-    matrix: GraphMatrix, tolerance: float, max_iterations: int, team: Team
-) -> tuple[float, Reals] | None: ...
+    matrix: GraphMatrix,
+    tolerance: float,
+    max_iterations: int,
+    team: Team,
+    start: Reals | None = ...,
+) -> tuple[float, Reals, bool]: ...

@@ -10,6 +10,7 @@ if sys.platform != "win32":
 
 # Address space for a thread's stack and heap, and for a buffer in NumPy's BLAS and in SciPy's.
 THREAD_ROOM = 1 << 28
+MAX_UNCHECKED_BYTES = 1 << 27  # so many fit in any machine's memory, and spare the slow look-up
 
 
 def total_memory() -> int:

@@ -12,7 +12,7 @@ from cdcore._core.graph_data import GraphData
 from cdcore._core.scaling import unit_weights
 from cdcore._kernels.subgraph import take_rows
 from cdcore._kernels.walktrap import PANEL_WIDTH, Agglomeration, Walker, depth_first_order
-from cdcore._utils.memory import total_memory
+from cdcore._utils.memory import MAX_UNCHECKED_BYTES, total_memory
 from cdcore._utils.options import check_integer, check_k
 from cdcore._utils.runner import MAX_TASK, Runner
 from cdcore._utils.types import Integers, Positions, Reals
@@ -28,7 +28,6 @@ MAX_CACHED_NODES = 2048  # whose panels of walks fit in a core's own cache
 MIN_STATIONARY = 2.0**-80  # so that sums of its inverse fit in single precision
 
 MAX_MEMORY_SHARE = 0.75
-MAX_UNCHECKED_BYTES = 1 << 27  # so many fit in any machine's memory
 DENSE_BYTES_PER_PAIR = 4
 SAMPLED_PANELS = 32
 

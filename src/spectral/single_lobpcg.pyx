@@ -48,26 +48,27 @@ cdef struct State:
     Sums sums
 
 
-def lowest_eigenpair(matrix, double tolerance, int max_iterations, team):
-    """Return the eigenvalue and unit vector of a `GraphMatrix` whose scales are 1, or None.
+def lowest_eigenpair(matrix, double tolerance, int max_iterations, team, start=None):
+    """Return the eigenvalue, the unit vector, and whether they have converged.
 
-    The residual is at most `tolerance` times the eigenvalue, or at the level of rounding. The start
-    is a fixed hash, and sums are in a fixed order, so the result depends only on the matrix.
+    The scales of the `GraphMatrix` must be 1. A converged residual is at most `tolerance` times the
+    eigenvalue, or at the level of rounding. The `start` is by default a fixed hash, and sums are in
+    a fixed order, so the result does not depend on the threads.
     """
     cdef Team threads = team_of(team)
     cdef list memory = []
     cdef State state = new_state(matrix, memory)
     cdef bint has_converged
     cdef node_t node
+    cdef const double* first_vector = doubles_of(start)
     with nogil:
+        start_from(&state, &threads, first_vector)
         has_converged = iterate(&state, &threads, tolerance, max_iterations)
-    if not has_converged:
-        return None
     vector = np.empty(state.csr.n_nodes)
     cdef double* x = doubles_of(vector)
     for node in range(state.csr.n_nodes):
         x[node] = state.entries[node].x
-    return state.value, vector
+    return state.value, vector, has_converged
 
 
 cdef State new_state(matrix, list memory) except *:
@@ -89,7 +90,6 @@ cdef bint iterate(State* state, Team* team, double tolerance, int max_iterations
         least_diagonal = min(least_diagonal, state.diagonal[node])
         norm = max(norm, state.rank_one_vector[node])  # a degree, so the norm to a small factor
 
-    start_at_random(state, team)
     cdef double scale
     cdef int _iteration
     for _iteration in range(max_iterations):
@@ -105,13 +105,13 @@ cdef bint iterate(State* state, Team* team, double tolerance, int max_iterations
     return False
 
 
-cdef int start_at_random(State* state, Team* team) except -1 nogil:
-    """Make a random z, and a step that takes x from 0 to z at unit length."""
+cdef int start_from(State* state, Team* team, const double* start) except -1 nogil:
+    """Set z to a start or at random, and make a step that takes x from 0 to z at unit length."""
     cdef double total = 0
     cdef node_t node
     state.value = state.sums.zv = 0
     for node in range(state.csr.n_nodes):
-        state.z[node] = <int64_t> hash_of(0, node) * 2.0 ** -63
+        state.z[node] = start[node] if start else <int64_t> hash_of(0, node) * 2.0 ** -63
         total += state.z[node]
         state.sums.zv += state.z[node] * state.rank_one_vector[node]
     state.z_mean = total / state.csr.n_nodes

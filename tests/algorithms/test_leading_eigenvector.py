@@ -31,16 +31,21 @@ SHAPES = {
     "path": lambda: cycle(400)[:-1],
     "wheel": lambda: nx.wheel_graph(300),
     "torus": lambda: nx.grid_2d_graph(15, 15, periodic=True),
+    "forest": lambda: nx.disjoint_union_all([nx.random_labeled_tree(20, seed=1)] * 12),
     "hubs": lambda: nx.barabasi_albert_graph(300, 2, seed=0),
     "weights and loops": lambda: random_graph(0, 200, 5, "real", loops=True),
 }
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@pytest.mark.parametrize("by_blocks", [False, True])
-def test_the_vector_is_a_leading_one_that_is_not_constant(monkeypatch, shape, by_blocks):
-    if by_blocks:
-        monkeypatch.setattr(bisection, "lowest_eigenpair", lambda *_: None)
+@pytest.mark.parametrize("solver", ["lobpcg", "inverse iteration", "blocks"])
+def test_the_vector_is_a_leading_one_that_is_not_constant(monkeypatch, shape, solver):
+    if solver == "blocks":
+        monkeypatch.setattr(bisection, "_solve", bisection._solve_by_blocks)
+    elif solver == "inverse iteration":
+        monkeypatch.setattr(bisection, "INVERSE_ITERATION_COST", (4, 0))
+    else:
+        monkeypatch.setattr(bisection, "inverse_iteration", lambda *_: None)
     graph = cdcore.Graph(SHAPES[shape]())
     csr = csr_of(graph)
     with Runner() as runner:

@@ -10,15 +10,16 @@ from cdcore._kernels.cuts import cut_weights
 from cdcore._kernels.single_lobpcg import lowest_eigenpair
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Flags, Positions, Reals
+from cdcore.algorithms.spectral.inverse_iteration import inverse_iteration
 from cdcore.algorithms.spectral.low_degree import refine_low_degree_rows
 from cdcore.algorithms.spectral.matrices import GraphMatrix, negated_modularity_within
 
 TOLERANCE = 1e-6  # for the residual, as a share of the eigenvalue
 MIN_LOCALIZED_ENTRY = 1e-4  # in a unit eigenvector that is mostly 0; less may be noise
-# LOBPCG with one vector gets as much time as a block solver would take: so many iterations, and on
+# LOBPCG with one vector gets as much time as the next solver would take: so many iterations, and on
 # a small graph so many more arcs and nodes visited.
-MAX_ITERATIONS = 300
-BLOCK_SOLVER_OVERHEAD = 2_000_000
+INVERSE_ITERATION_COST = 100, 300_000
+BLOCK_SOLVER_COST = 300, 2_000_000
 ITERATION_OVERHEAD = 500
 
 
@@ -73,14 +74,29 @@ def _positive_entries(vector: Reals) -> Flags:
 
 def _lowest_eigenvector(matrix: GraphMatrix, runner: Runner) -> Reals:
     """Return the lowest eigenvector whose entries add up to 0."""
-    work = matrix.graph.work
-    max_iterations = MAX_ITERATIONS + BLOCK_SOLVER_OVERHEAD // (work + ITERATION_OVERHEAD)
-    found = lowest_eigenpair(matrix, TOLERANCE, max_iterations, runner.team(work))
-    value, vector = found or _solve_by_blocks(matrix, runner)
+    value, vector = _solve(matrix, runner)
     refined = vector[:, None].copy()
     refine_low_degree_rows(matrix, np.array([value]), refined, TOLERANCE)
     # Nodes of negligible degree may have been all that had one of the signs.
     return refined[:, 0] if refined.min() <= 0 < refined.max() else vector
+
+
+def _solve(matrix: GraphMatrix, runner: Runner) -> tuple[float, Reals]:
+    """Run LOBPCG, and turn to other solvers while it does not converge."""
+    work = matrix.graph.work
+
+    def run_lobpcg(cost: tuple[int, int], start: Reals | None) -> tuple[float, Reals, bool]:
+        max_iterations = cost[0] + cost[1] // (work + ITERATION_OVERHEAD)
+        return lowest_eigenpair(matrix, TOLERANCE, max_iterations, runner.team(work), start)
+
+    value, vector, has_converged = run_lobpcg(INVERSE_ITERATION_COST, None)
+    if has_converged:
+        return value, vector
+    # From 0 on, the lowest eigenvector might be the constant one.
+    if value < 0 and (found := inverse_iteration(matrix, vector, TOLERANCE, runner)):
+        return found
+    value, vector, has_converged = run_lobpcg(BLOCK_SOLVER_COST, vector)
+    return (value, vector) if has_converged else _solve_by_blocks(matrix, runner)
 
 
 def _solve_by_blocks(matrix: GraphMatrix, runner: Runner) -> tuple[float, Reals]:

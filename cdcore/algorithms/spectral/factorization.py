@@ -1,15 +1,15 @@
 """Exact sparse factors of a shifted matrix, for graphs on which they have little fill."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_array
 
-from cdcore._core.csr import Csr
+from cdcore._core.csr import Csr, arc_sources
 from cdcore._kernels.ldl import factorize
 from cdcore._kernels.ldl_solve import LdlFactors
 from cdcore._kernels.minimum_degree import MinimumDegree
-from cdcore._utils.memory import total_memory
+from cdcore._utils.memory import MAX_UNCHECKED_BYTES, total_memory
 from cdcore._utils.types import Integers, Positions
 from cdcore.algorithms.spectral.inverse import FactoredInverse
 from cdcore.algorithms.spectral.operators import MatrixOperator
@@ -31,21 +31,22 @@ class EliminationPattern(NamedTuple):
     multiplications: float  # in one factorization
 
 
-def find_pattern(graph: Csr) -> EliminationPattern | None:
+def find_pattern(graph: Csr, max_multiplications: float = math.inf) -> EliminationPattern | None:
     """Order the nodes by minimum degree. Return None if the factors would be too large."""
     n_entries = graph.n_nodes + len(graph.neighbors)
-    found = MinimumDegree(graph, int(min(MAX_FILL * n_entries, total_memory() / MEMORY_PER_ENTRY)))
-    if not found.run(MAX_SCHUR_FILL * n_entries, MAX_WORK_FACTOR * n_entries**1.5):
+    max_entries = MAX_FILL * n_entries
+    if max_entries * MEMORY_PER_ENTRY > MAX_UNCHECKED_BYTES:
+        max_entries = min(max_entries, int(total_memory() / MEMORY_PER_ENTRY))
+    found = MinimumDegree(graph, max_entries)
+    max_multiplications = min(max_multiplications, MAX_WORK_FACTOR * n_entries**1.5)
+    if not found.run(MAX_SCHUR_FILL * n_entries, max_multiplications):
         return None
     order, step_of, offsets, rows = map(
         np.asarray, (found.order, found.step_of, found.offsets, found.rows)
     )
-    steps = step_of[rows[: offsets[-1]]]
-    columns = csr_array((np.ones(len(steps), bool), steps, offsets), shape=(len(order), len(order)))
-    columns.sort_indices()
-    return EliminationPattern(
-        order, step_of, offsets, order[columns.indices], found.multiplications
-    )
+    keys = np.sort(arc_sources(offsets).astype(np.int64) << 32 | step_of[rows[: offsets[-1]]])
+    sorted_rows = order[keys & 0xFFFFFFFF]
+    return EliminationPattern(order, step_of, offsets, sorted_rows, found.multiplications)
 
 
 class ShiftedInverse(FactoredInverse):

@@ -7,7 +7,7 @@ import numpy as np
 from cdcore._kernels.ldl_solve import LdlFactors
 from cdcore._kernels.spmm import SpmmWorkspace
 from cdcore._utils.types import Reals
-from cdcore.algorithms.spectral.operators import MatrixOperator, Operator
+from cdcore.algorithms.spectral.operators import MatrixOperator, Operator, dot
 
 
 class ShermanMorrison(NamedTuple):
@@ -36,7 +36,7 @@ class FactoredInverse(Operator):
         if matrix.rank_one_weight:
             # The update needs one solve with the factors alone.
             solution = self.matvec(matrix.rank_one_vector)
-            quadratic_form = float(solution @ matrix.rank_one_vector)
+            quadratic_form = dot(solution, matrix.rank_one_vector)
             self.determinant_ratio += matrix.rank_one_weight * quadratic_form
             self._update = ShermanMorrison(
                 vector=matrix.rank_one_vector * self._inverse_scales,

@@ -14,6 +14,11 @@ from cdcore.algorithms.spectral.matrices import GraphMatrix
 PLAIN_PRODUCT = np.array([[1.0, 0.0, 0.0]])  # the recurrence whose one step is M x
 
 
+def dot(one: Reals, other: Reals) -> float:
+    """Return a dot product without BLAS, whose rounding depends on its number of threads."""
+    return float(np.einsum("i,i", one, other))
+
+
 class Operator(ABC):
     """A linear operator that writes its products in place."""
 

@@ -10,7 +10,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from cdcore._utils.blas import serial_blas
-from cdcore._utils.memory import total_memory
+from cdcore._utils.memory import MAX_UNCHECKED_BYTES, total_memory
 from cdcore._utils.options import Seed, check_seed
 from cdcore._utils.runner import Runner
 from cdcore._utils.types import Reals
@@ -114,7 +114,7 @@ class Eigensolver:
             n_bytes = DENSE_BYTES_PER_ENTRY * n_nodes**2
         else:
             n_bytes = BYTES_PER_ENTRY * n_nodes * n_wanted
-        if n_bytes > 1e8 and n_bytes > total_memory():  # small problems skip the slow look-up
+        if n_bytes > MAX_UNCHECKED_BYTES and n_bytes > total_memory():
             raise MemoryError(
                 f"{job} need over {n_bytes / 1e9:,.1f} GB; give a smaller k, or choose another "
                 "method"
