@@ -11,7 +11,7 @@ from cdcore._utils.types import Integers, Names, Positions, Reals
 from cdcore.graph_info import GraphInfo
 
 QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
-ORIGIN = re.compile(
+ORIGIN = (  # not compiled, which would slow every start
     rf"(?P<format>.*?)(, the matrix (?P<variable>{QUOTED}))?"
     rf"(, edges from (?P<source>{QUOTED}) and (?P<target>{QUOTED}))?"
     rf"(, weights from (?P<weight>{QUOTED}))?"
@@ -35,7 +35,7 @@ class Parts(NamedTuple):
 
     def migrate(self) -> GraphData:
         """Return the same graph in today's form."""
-        match = ORIGIN.fullmatch(self.origin)
+        match = re.fullmatch(ORIGIN, self.origin)
         found = match.groupdict() if match else {}
         info = GraphInfo(
             format=found.pop("format", self.origin) or None,

@@ -1,5 +1,7 @@
 """The ``cdcore`` command. Verbs import the library only when they run, so ``--help`` is quick."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated, NoReturn
 
@@ -48,7 +50,9 @@ def _options(
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     """Run the command. Bad input ends it with one line on standard error."""
-    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments is None:  # the process is ours, and its exit need not look for cyclic garbage
+        atexit.register(gc.freeze)
+        arguments = sys.argv[1:]
     try:
         status = app(arguments or ["--help"], prog_name="cdcore", standalone_mode=False)
     except typer.TyperException as error:
