@@ -1,5 +1,7 @@
 """The ``--methods`` option: names, and functions of the user's as ``module:function``."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections import Counter
@@ -60,6 +62,7 @@ def _load(text: str) -> MethodLike:
     # `python -m cdcore` looks in the current folder first, and the installed script does not.
     if (folder := str(Path.cwd())) not in sys.path:
         sys.path.insert(0, folder)
+    atexit.unregister(gc.freeze)  # see `main`: the module may leave files for the exit to close
     try:
         function: MethodLike = resolve_name(text)
     except METHOD_ERRORS as error:

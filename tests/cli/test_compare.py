@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import pytest
 
@@ -72,3 +74,12 @@ def test_choose_k(run):
     status, out, _ = run("choose-k", data_path("polbooks/polbooks.gml"), "--method", "radius")
     assert status == 0
     assert [line.split()[0] for line in out.splitlines() if "chosen" in line] == ["3"]
+
+
+def test_a_file_that_a_method_leaves_open_is_flushed(tmp_path):
+    (tmp_path / "edges.csv").write_text("source,target\na,b\n")
+    program = "log = open('log', 'w')\ndef find(graph):\n    return [log.write('kept')] * 2\n"
+    (tmp_path / "mine.py").write_text(program)
+    command = [sys.executable, "-m", "cdcore", "compare", "edges.csv", "-m", "mine:find"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True, check=True)
+    assert (tmp_path / "log").read_text() == "kept"
