@@ -8,16 +8,17 @@ buffer, and then copy each task's rows to their place.
 from libc.stdint cimport uint32_t
 from libc.string cimport memcpy
 
+cimport label_groups
 from accumulator cimport accumulate
 from csr cimport Csr, arc_t, arcs_of, csr_of, doubles_of, node_t, nodes_of, prefetch, prefetch_row
-from label_groups cimport NODE_WORK, LabelGroups, group_by_label
+from label_groups cimport LabelGroups, group_by_label
 from label_table cimport LabelTable, insert, table_capacity, table_for
 from parallel cimport Team, parallel_for, team_of
 from runtime cimport scratch
 
 import numpy as np
 
-WORK_PER_NODE = NODE_WORK
+WORK_PER_NODE = label_groups.WORK_PER_NODE
 
 cdef enum:
     CHUNK = 512           # arcs

@@ -5,7 +5,7 @@ from node_ranges cimport TASK_WORK
 from runtime cimport scratch
 
 cdef enum:
-    NODE_WORK = 8  # reaching a node out of storage order costs as much as reading so many arcs
+    WORK_PER_NODE = 8  # reaching a node out of storage order costs as much as reading so many arcs
 
 
 cdef struct LabelGroups:
@@ -23,7 +23,7 @@ cdef inline LabelGroups group_by_label(
     cdef node_t* members = <node_t*> scratch(memory, csr.n_nodes, sizeof(node_t))
     cdef node_t* starts = <node_t*> scratch(memory, <size_t> n_labels + 1, sizeof(node_t))
     cdef arc_t* arcs = <arc_t*> scratch(memory, n_labels, sizeof(arc_t))
-    cdef arc_t work = csr.offsets[csr.n_nodes] + <arc_t> NODE_WORK * csr.n_nodes
+    cdef arc_t work = csr.offsets[csr.n_nodes] + <arc_t> WORK_PER_NODE * csr.n_nodes
     cdef node_t* task_starts = <node_t*> scratch(memory, work // TASK_WORK + 1, sizeof(node_t))
     cdef Py_ssize_t i, node, label, n_tasks = 0
     with nogil:
@@ -34,7 +34,7 @@ cdef inline LabelGroups group_by_label(
             arcs[label + 1] += row_length(csr, node)
         work = 0
         for label in range(n_labels):
-            work += arcs[label + 1] + <arc_t> NODE_WORK * starts[label + 2]
+            work += arcs[label + 1] + <arc_t> WORK_PER_NODE * starts[label + 2]
             if work >= TASK_WORK or label + 1 == n_labels:
                 n_tasks += 1
                 task_starts[n_tasks], work = label + 1, 0
