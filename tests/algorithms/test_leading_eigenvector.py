@@ -10,7 +10,9 @@ import cdcore
 from cdcore._utils.runner import Runner
 from cdcore.algorithms.leading_eigenvector import leading_eigenvector
 from cdcore.algorithms.spectral import bisection
-from cdcore.algorithms.spectral.matrices import negated_modularity_within
+from cdcore.algorithms.spectral.factorization import ShiftedInverse, find_pattern
+from cdcore.algorithms.spectral.matrices import GraphMatrix, negated_modularity_within
+from cdcore.algorithms.spectral.operators import MatrixOperator
 from cdcore.graph import csr_of
 from tests.graphs import TRIANGLES, cycle, fewer, graphs, public, random_graph, reweighted, star
 from tests.reference import walks_and_eigenvectors as reference
@@ -94,6 +96,14 @@ def test_k_takes_the_same_splits_in_the_same_order(graph, data):
     k = data.draw(st.integers(1, found.n_communities))
     assume(nx.is_connected(nx.from_scipy_sparse_array(graph.to_scipy())))
     assert leading_eigenvector(graph, k) == found.dendrogram.cut(k)
+
+
+def test_a_shift_that_is_an_eigenvalue_gives_its_eigenvector():
+    no_edges = csr_of(cdcore.Graph(np.zeros((2, 2))))
+    matrix = GraphMatrix(no_edges, np.array([0.0, 5.0]), np.ones(2), np.array([1.0, 0.0]), 1.0)
+    inverse = ShiftedInverse(MatrixOperator(matrix, 1, Runner(1)), find_pattern(no_edges), 1.0)
+    vector = inverse.matvec(np.ones(2))
+    assert np.abs(vector) / np.linalg.norm(vector) == pytest.approx([1, 0])
 
 
 def test_k_forces_splits_that_lose_modularity():

@@ -1,5 +1,6 @@
 """Solving with factors of a matrix's sparse part, and Sherman-Morrison for its rank-one term."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,8 @@ class FactoredInverse(Operator):
             # The update needs one solve with the factors alone.
             solution = self.matvec(matrix.rank_one_vector)
             quadratic_form = dot(solution, matrix.rank_one_vector)
-            self.determinant_ratio += matrix.rank_one_weight * quadratic_form
+            # It is 0 at an eigenvalue. Replacing that changes the matrix only as rounding does.
+            self.determinant_ratio = (1 + matrix.rank_one_weight * quadratic_form) or math.ulp(1)
             self._update = ShermanMorrison(
                 vector=matrix.rank_one_vector * self._inverse_scales,
                 solution=solution / quadratic_form / self._inverse_scales,
