@@ -102,5 +102,6 @@ def test_a_signed_graph_goes_to_the_methods_that_take_one():
     result = compare(graph, truth=HALVES)
     assert list(result.scores) == ["detect", "leiden", "louvain"]
     assert [row["ari"] for row in result.scores.values()] == [1, 1, 1]
+    assert list(compare(graph, {"mine": lambda graph: HALVES}).scores) == ["mine"]
     with pytest.warns(cdcore.MethodFailedWarning, match="ratio_cut failed.*negative weights"):
         assert list(compare(graph, ["ratio_cut", "leiden"]).scores) == ["leiden"]

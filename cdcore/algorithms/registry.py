@@ -130,7 +130,7 @@ class Method:
         if not isinstance(self.function, str):
             from cdcore.graph import as_graph  # loads NumPy
 
-            return _run_user_function(self.function, as_graph(graph), threads)
+            return _run_user_function(self.function, as_graph(graph, signed=True), threads)
         function = getattr(library, self.function)
         given = {"seed": seed, "threads": threads, "progress": progress}
         options = {key: value for key, value in given.items() if key in function.__kwdefaults__}

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import gammaln
 
-from cdcore._utils.types import Integers, Reals
+from cdcore._utils.types import Integers
 
 
 def expected_mutual_information(first: Integers, second: Integers) -> float:
@@ -15,25 +15,27 @@ def expected_mutual_information(first: Integers, second: Integers) -> float:
     cannot be interrupted. Here pairs of equal sizes share one term.
     """
     n = int(first.sum())
-    log_factorial = gammaln(np.arange(n + 1) + 1.0)
+    # A negative index reads the infinite half, which gives an impossible overlap no probability.
+    log_factorial = np.append(gammaln(np.arange(n + 1) + 1.0), np.full(n, np.inf))
 
-    def log_choose(total: Integers | int, chosen: Integers | int) -> Reals:
-        return np.asarray(
-            log_factorial[total] - log_factorial[chosen] - log_factorial[total - chosen]
-        )
-
-    # Each size on the second side, with each overlap from 1 to that size.
+    # Each size b on the second side, with each overlap from 1 to b, by ascending overlap.
     sizes, counts = np.unique(second, return_counts=True)
-    all_b, all_counts = np.repeat(sizes, sizes), np.repeat(counts, sizes)
-    all_overlaps = np.arange(len(all_b)) - np.repeat(sizes.cumsum() - sizes, sizes) + 1
+    overlaps = np.arange(sizes.sum()) - np.repeat(sizes.cumsum() - sizes, sizes) + 1
+    order = overlaps.argsort(kind="stable")
+    overlaps, b = overlaps[order], np.repeat(sizes, sizes)[order]
+    rest = b - overlaps
+    # The factors that do not depend on a are computed once.
+    log_ways = log_factorial[b] - log_factorial[overlaps] - log_factorial[rest]
+    log_ways += log_factorial[n - b] - log_factorial[n]
+    shares, log_ratios = np.repeat(counts, sizes)[order] * overlaps / n, np.log(overlaps * n / b)
 
     total = 0.0
     first_sizes, first_counts = np.unique(first, return_counts=True)
     for a, count in zip(first_sizes.tolist(), first_counts.tolist(), strict=True):
-        possible = (all_overlaps <= a) & (all_overlaps >= a + all_b - n)
-        b, overlaps = all_b[possible], all_overlaps[possible]
-        log_ways = log_choose(a, overlaps) + log_choose(n - a, b - overlaps)
-        probabilities = np.exp(log_ways - log_choose(n, b))
-        information = overlaps / n * np.log(overlaps / a * n / b)
-        total += count * float((all_counts[possible] * probabilities * information).sum())
+        fits = slice(overlaps.searchsorted(a, "right"))
+        log_inside = log_factorial[a] - log_factorial[a - overlaps[fits]]
+        log_outside = log_factorial[n - a] - log_factorial[n - a - rest[fits]]
+        probabilities = np.exp(log_ways[fits] + log_outside + log_inside)
+        information = shares[fits] * (log_ratios[fits] - np.log(a))
+        total += count * float((probabilities * information).sum())
     return total
