@@ -26,12 +26,12 @@ def used():
 def leave_room(n_bytes):
     """Cap the process, and return what fills the memory that it had freed but kept."""
     size, ballast = used(), []
-    resource.setrlimit(resource.RLIMIT_AS, (size, -1))
+    resource.setrlimit(resource.RLIMIT_AS, (size, resource.RLIM_INFINITY))
     with suppress(MemoryError):
         while True:
             ballast.append(np.empty(2000))
     del ballast[-2:]
-    resource.setrlimit(resource.RLIMIT_AS, (size + n_bytes, -1))
+    resource.setrlimit(resource.RLIMIT_AS, (size + n_bytes, resource.RLIM_INFINITY))
     return ballast
 
 
@@ -46,7 +46,7 @@ def count_failures(call, growth):
         else:
             return n_failures
         finally:
-            resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+            resource.setrlimit(resource.RLIMIT_AS, (resource.RLIM_INFINITY,) * 2)
             ballast.clear()
 
 
