@@ -1,4 +1,4 @@
-"""Analysing a partition and starting warm, each beside one cold run of Leiden."""
+"""Analyzing a partition and starting warm, each beside one cold run of Leiden."""
 
 from functools import partial
 from itertools import cycle

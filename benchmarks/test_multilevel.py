@@ -19,7 +19,7 @@ networkit.setLogLevel("ERROR")
 
 GRAPHS = [
     "LFR-10k", "LFR-100k", pytest.param("LFR-1M", marks=pytest.mark.slow), "com-dblp", "astro-ph",
-    "as-22july06", "road-luxembourg", "15 neighbours, 100k", "ego-facebook", "PGP", "grid",
+    "as-22july06", "road-luxembourg", "15 neighbors, 100k", "ego-facebook", "PGP", "grid",
     "football",
 ]  # fmt: skip
 

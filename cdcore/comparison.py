@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 import cdcore  # noqa: F401  the hint MethodsLike names cdcore.Graph
-from cdcore._inputs.labels import UNLABELLED, LabelsLike, partial_label_codes
+from cdcore._inputs.labels import UNLABELED, LabelsLike, partial_label_codes
 from cdcore._utils.options import Seed, check_k, check_seed
 from cdcore._utils.pickling import FORMAT_VERSION, check_version
 from cdcore._utils.runner import Runner
@@ -214,10 +214,10 @@ def compare(
 def _check_truth(truth: LabelsLike, graph: Graph) -> tuple[LabelsLike, int]:
     """Return the labels in node order, masked where there is none, and the number of those."""
     codes = partial_label_codes(truth, graph.nodes, "the graph")
-    n_unlabelled = int((codes == UNLABELLED).sum())
+    n_unlabelled = int((codes == UNLABELED).sum())
     if n_unlabelled == graph.n_nodes:
         raise ValueError("no node has a true label, so there is nothing to score against")
-    return np.ma.masked_equal(codes, UNLABELLED) if n_unlabelled else codes, n_unlabelled
+    return np.ma.masked_equal(codes, UNLABELED) if n_unlabelled else codes, n_unlabelled
 
 
 def _score(found: Partition, truth: LabelsLike | None, seconds: float) -> dict[str, float]:

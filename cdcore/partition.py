@@ -14,7 +14,7 @@ from cdcore._core.backend import Backend
 from cdcore._core.levels import Hierarchy
 from cdcore._inputs.ids import continue_ids
 from cdcore._inputs.labels import (
-    Labelling,
+    Labeling,
     LabelsLike,
     align,
     group_nodes,
@@ -352,10 +352,10 @@ def ids_by_node(partition: Partition) -> Positions | Integers:
     return partition.labels if partition._ids is None else partition._ids.take(partition.labels)
 
 
-def parse_ids(labels: LabelsLike) -> Labelling:
+def parse_ids(labels: LabelsLike) -> Labeling:
     """Recognize the form of some labels, and take a partition's ids for its labels."""
     if isinstance(labels, Partition):
-        return Labelling(ids_by_node(labels), labels.nodes)
+        return Labeling(ids_by_node(labels), labels.nodes)
     return parse_labels(labels)
 
 

@@ -108,7 +108,7 @@ def test_a_graph_cannot_be_changed():
     with pytest.raises(AttributeError):
         graph.n_nodes = 1
     with pytest.raises(TypeError):
-        graph.node_attributes["colour"] = nodes
+        graph.node_attributes["color"] = nodes
 
 
 def test_read_only_and_mapped_arrays_work(tmp_path):

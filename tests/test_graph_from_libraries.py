@@ -65,7 +65,7 @@ def test_edge_keys_do_not_pass_for_weights():
         Graph(nx.MultiGraph(BRIDGED).edges)
 
 
-def test_a_misspelt_weight_is_an_error():
+def test_a_misspelled_weight_is_an_error():
     network = nx.karate_club_graph()
     for data in network, igraph.Graph.from_networkx(network), network.edges(data=True):
         with pytest.raises(ValueError, match="no edge has the attribute 'wieght'"):

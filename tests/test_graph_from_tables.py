@@ -458,7 +458,7 @@ def test_a_crosstab_is_refused(rows, columns, tmp_path):
         read(tmp_path / "table.parquet")
 
 
-def test_a_labelled_matrix_is_not_read_as_edges(write):
+def test_a_labeled_matrix_is_not_read_as_edges(write):
     network = nx.les_miserables_graph()
     assert Graph(nx.to_pandas_adjacency(network)) == Graph(network)
     words = nx.path_graph(["from", "here", "to", "there"])

@@ -17,7 +17,7 @@ from cdcore import plot
 from cdcore.cli import figures
 from cdcore.experiments import Benchmark, Run
 from cdcore.plot import _summary
-from cdcore.plot._style import GREY, PALETTE
+from cdcore.plot._style import GRAY, PALETTE
 from tests.graphs import BRIDGED, HALVES, star, with_nodes
 
 ODD = {
@@ -56,8 +56,8 @@ def texts(labels):
     return [label.get_text() for label in labels]
 
 
-def hexes(colours):
-    return [to_hex(colour).upper() for colour in colours]
+def hexes(colors):
+    return [to_hex(color).upper() for color in colors]
 
 
 def ring(n_cliques, size):
@@ -86,7 +86,7 @@ def assert_apart(discs):
     assert (pdist(discs.get_offsets()) > pdist(radii[:, None], lambda a, b: a[0] + b[0])).all()
 
 
-def test_each_node_lies_in_its_communitys_disc_and_has_its_colour(ax):
+def test_each_node_lies_in_its_communitys_disc_and_has_its_color(ax):
     graph, truth = cdcore.lfr(500, 0.3, average_degree=10)
     labels = cdcore.Partition(graph, truth).labels
     assert plot.network(graph, truth, ax=ax) is ax
@@ -108,9 +108,9 @@ def test_every_edge_joins_its_nodes(ax):
 
 
 def test_linked_communities_lie_close(ax):
-    centres = layer(plot.network(*ring(30, 4), ax=ax), "communities").get_offsets()
-    linked = np.linalg.norm(centres - np.roll(centres, 1, axis=0), axis=1)
-    assert linked.mean() < 0.6 * pdist(centres).mean()
+    centers = layer(plot.network(*ring(30, 4), ax=ax), "communities").get_offsets()
+    linked = np.linalg.norm(centers - np.roll(centers, 1, axis=0), axis=1)
+    assert linked.mean() < 0.6 * pdist(centers).mean()
 
 
 def test_the_seed_decides_the_picture():
@@ -155,15 +155,15 @@ def test_the_cut_crosses_one_branch_of_each_community(ax, method):
     assert np.count_nonzero(np.diff(found.labels[leaves])) == 3
     level, branches = ax.lines[0].get_ydata()[0], ax.collections[0]
     crossed = [
-        to_hex(colour).upper()
-        for elbow, colour in zip(branches.get_segments(), branches.get_colors(), strict=True)
+        to_hex(color).upper()
+        for elbow, color in zip(branches.get_segments(), branches.get_colors(), strict=True)
         if elbow[:, 1].min() < level < elbow[:, 1].max()
     ]
     assert sorted(crossed) == sorted(PALETTE[:4])
-    assert GREY in map(to_hex, branches.get_colors())
+    assert GRAY in map(to_hex, branches.get_colors())
 
 
-def test_a_bare_dendrogram_has_one_colour_and_no_cut(ax):
+def test_a_bare_dendrogram_has_one_color_and_no_cut(ax):
     plot.dendrogram(cdcore.greedy_modularity(BRIDGED).dendrogram, ax=ax)
     assert len(np.unique(ax.collections[0].get_colors(), axis=0)) == 1
     assert not ax.lines
@@ -223,7 +223,7 @@ def test_ami_is_drawn_where_it_was_recorded(ax):
     assert (ax.get_ylabel(), ax.lines[0].get_ydata().tolist()) == ("AMI", [0.2, 0.4])
 
 
-def test_fifteen_methods_differ_without_colour(ax):
+def test_fifteen_methods_differ_without_color(ax):
     plot.benchmark(runs("abcdefghijklmno"), ax=ax)
     assert len({line.get_marker() for line in ax.lines}) == 15
 
@@ -336,7 +336,7 @@ def test_a_bad_option_of_network_is_named(options):
         plot.network(BRIDGED, [0, 0, 0, 1, 1, 1], **options)
 
 
-def test_neighbours_differ_in_colour_and_every_picture_agrees():
+def test_neighbors_differ_in_color_and_every_picture_agrees():
     graph, _ = ring(24, 5)
     found = cdcore.greedy_modularity(graph, 24)
     nodes = hexes(layer(plot.network(graph, found, ax=new_axes()), "nodes").get_facecolor())
@@ -347,19 +347,19 @@ def test_neighbours_differ_in_colour_and_every_picture_agrees():
     tree = plot.dendrogram(found, ax=new_axes())
     leaves, branches = texts(tree.get_xticklabels()), tree.collections[0]
     at_the_foot = {
-        int(leaves[int(elbow[0, 0])]): colour
-        for elbow, colour in zip(branches.get_segments(), hexes(branches.get_colors()), strict=True)
+        int(leaves[int(elbow[0, 0])]): color
+        for elbow, color in zip(branches.get_segments(), hexes(branches.get_colors()), strict=True)
         if elbow[0, 1] == tree.get_ylim()[0]
     }
     assert at_the_foot == dict(enumerate(nodes))
 
 
-def test_discs_of_one_colour_keep_apart(ax):
+def test_discs_of_one_color_keep_apart(ax):
     graph, truth = cdcore.lfr(2000, 0.3)
     discs = layer(plot.network(graph, truth, summary=True, ax=ax), "communities")
-    radii, colours = discs.get_widths() / 2, np.array(hexes(discs.get_facecolor()))
+    radii, colors = discs.get_widths() / 2, np.array(hexes(discs.get_facecolor()))
     gaps = cdist(discs.get_offsets(), discs.get_offsets()) - radii - radii[:, None]
-    is_same = np.triu(colours == colours[:, None], 1)
+    is_same = np.triu(colors == colors[:, None], 1)
     assert (gaps / np.minimum.outer(radii, radii))[is_same].min() > 1
 
 
@@ -368,7 +368,7 @@ def test_isolated_nodes_are_set_aside():
     ax = plot.network(graph, labels, legend=True, ax=new_axes())
     heights = layer(ax, "nodes").get_offsets()[:, 1]
     assert heights[6] == heights[7] == heights[8] < heights[:6].min()
-    assert hexes(layer(ax, "nodes").get_facecolor()[6:]) == [PALETTE[0], GREY, GREY]
+    assert hexes(layer(ax, "nodes").get_facecolor()[6:]) == [PALETTE[0], GRAY, GRAY]
     assert texts(ax.get_legend().get_texts()) == ["0: 4 nodes", "1: 3 nodes"]
     ax = plot.network(graph, labels, summary=True, ax=new_axes())
     assert len(layer(ax, "communities").get_offsets()) == 2
@@ -390,7 +390,7 @@ def test_every_picture_shows_the_ids():
     assert hexes(layer(ax, "nodes").get_facecolor())[-1] == PALETTE[4]
 
 
-def test_a_layout_keeps_the_places_and_the_colours_of_matching_communities():
+def test_a_layout_keeps_the_places_and_the_colors_of_matching_communities():
     graph, cliques = ring(4, 6)
     split = np.where(np.arange(24) < 2, 4, cliques)
     one = layer(plot.network(graph, cliques, ax=new_axes()), "nodes")
@@ -403,7 +403,7 @@ def test_a_layout_keeps_the_places_and_the_colours_of_matching_communities():
     assert sorted(hexes(layer(ax, "slices").get_facecolor())) == sorted(set(after))
 
 
-def test_few_communities_on_a_layout_of_many_have_a_colour_each(ax):
+def test_few_communities_on_a_layout_of_many_have_a_color_each(ax):
     graph, cliques = ring(40, 4)
     nodes = layer(plot.network(graph, cliques // 5, layout=cliques, ax=ax), "nodes")
     assert len(set(hexes(nodes.get_facecolor()))) == 8

@@ -107,7 +107,7 @@ class Backend(NodeArrays, ABC):
 
     @abstractmethod
     def boundary(self, labels: Positions, candidates: Marks | None = None) -> Marks:
-        """Flag the nodes, or only the ``candidates``, that have a neighbour with another label."""
+        """Flag the nodes, or only the ``candidates``, that have a neighbor with another label."""
 
     @abstractmethod
     def split_into_components(self, labels: Positions) -> tuple[Positions, float]:
@@ -124,7 +124,7 @@ class Backend(NodeArrays, ABC):
 
     @abstractmethod
     def with_density_weights(self) -> Self:
-        """Return the same edges with their neighbourhood densities as weights."""
+        """Return the same edges with their neighborhood densities as weights."""
 
     @abstractmethod
     def without_loops(self) -> Self:
@@ -132,7 +132,7 @@ class Backend(NodeArrays, ABC):
 
     @abstractmethod
     def keep_nodes(self, kept: Flags) -> Self:
-        """Return the graph of the flagged nodes, renumbered. The others must have no neighbours."""
+        """Return the graph of the flagged nodes, renumbered. The others must have no neighbors."""
 
     # Moving a computation to the edges. The calls can be pickled.
 

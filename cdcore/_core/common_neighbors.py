@@ -1,4 +1,4 @@
-"""Structural similarity and neighbourhood density of each arc, from sums over common neighbours."""
+"""Structural similarity and neighborhood density of each arc, from sums over common neighbors."""
 
 import numpy as np
 
@@ -23,7 +23,7 @@ def arc_similarities(graph: Csr, runner: Runner) -> Reals:
 
 
 def arc_densities(graph: Csr, runner: Runner) -> Reals:
-    """Return the neighbourhood density that each arc would have at weight 1."""
+    """Return the neighborhood density that each arc would have at weight 1."""
     if _is_dense(graph):
         from cdcore._core.dense_common_neighbors import DenseCommonNeighbors  # imports BLAS
 
@@ -43,7 +43,7 @@ def with_similarity_weights(graph: Csr, runner: Runner) -> Csr:
 
 
 def with_density_weights(graph: Csr, runner: Runner) -> Csr:
-    """Return the graph with neighbourhood densities as its weights."""
+    """Return the graph with neighborhood densities as its weights."""
     densities = arc_densities(graph, runner)
     if graph.weights is not None:
         densities *= graph.weights
@@ -52,7 +52,7 @@ def with_density_weights(graph: Csr, runner: Runner) -> Csr:
 
 
 def team_for(graph: Csr, runner: Runner) -> Team:
-    """Return the threads for a pass over all common neighbours."""
+    """Return the threads for a pass over all common neighbors."""
     return runner.team(WORK_PER_ARC * graph.n_arcs)
 
 

@@ -45,7 +45,7 @@ class NodeArrays:
 class Csr(NodeArrays):
     """An undirected graph in memory, without names. Its weights are None if all are 1.
 
-    ``is_sorted`` promises that the neighbours of each node ascend.
+    ``is_sorted`` promises that the neighbors of each node ascend.
     """
 
     __slots__ = ("is_sorted", "neighbors", "weights")
@@ -100,7 +100,7 @@ def arc_sources(offsets: Integers) -> Positions:
 def select_nodes(graph: NodeArrays, kept: Flags) -> tuple[NodeArrays, Positions]:
     """Return the arrays of the flagged nodes, and how many of those precede each position.
 
-    The other nodes must have no neighbours.
+    The other nodes must have no neighbors.
     """
     new_positions = np.zeros(graph.n_nodes + 1, np.int32)
     np.cumsum(kept, out=new_positions[1:])

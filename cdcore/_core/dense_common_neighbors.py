@@ -1,4 +1,4 @@
-"""Sums over common neighbours as matrix products, for a graph with many of its possible edges."""
+"""Sums over common neighbors as matrix products, for a graph with many of its possible edges."""
 
 from collections.abc import Callable
 

@@ -1,7 +1,7 @@
 """Reaching a given number of communities on a disconnected graph.
 
 A fragment is a connected component with under 1% of the graph's volume (its summed degree).
-Throughout, a component or community is labelled by one of its nodes.
+Throughout, a component or community is labeled by one of its nodes.
 """
 
 import heapq

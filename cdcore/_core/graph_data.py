@@ -62,7 +62,7 @@ class GraphData(NamedTuple):
         return self
 
     def without_zeros(self) -> Self:
-        """Remove the edges and self-loops whose weights of opposite sign have cancelled."""
+        """Remove the edges and self-loops whose weights of opposite sign have canceled."""
         data = self if self.loops is None or self.loops.any() else self._replace(loops=None)
         if self.weights is None or self.weights.all():
             return data

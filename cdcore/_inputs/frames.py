@@ -29,15 +29,15 @@ from cdcore._utils.types import Integers, Names, Positions
 
 
 def from_frame(frame: Any, selection: Selection, rules: Rules) -> GraphData:
-    """Build a graph from a table of edges, or from a labelled adjacency matrix or cross table."""
+    """Build a graph from a table of edges, or from a labeled adjacency matrix or cross table."""
     has_two_sides = may_be_cross_table(selection, rules)
     if hasattr(type(frame), "index"):
-        if has_two_sides and _is_labelled_cross_table(frame):
+        if has_two_sides and _is_labeled_cross_table(frame):
             rows, names = (as_names(each.tolist()) for each in (frame.index, frame.columns))
             cells = frame.to_numpy(np.float64, na_value=0)
             return from_cross_table(cells, rows, names, selection.weight, rules)
-        if selection.source is None and _is_labelled_matrix(frame):
-            return _from_labelled_matrix(frame, selection, rules)
+        if selection.source is None and _is_labeled_matrix(frame):
+            return _from_labeled_matrix(frame, selection, rules)
         frame = with_index_as_columns(frame, selection, partial(frame.head, MAX_SAMPLE))
     table = FrameTable(frame.columns, lambda: frame)
     columns = table.columns()
@@ -175,19 +175,19 @@ def _index_resembles_nodes(frame: Any) -> bool:
     return may_be_in_index(columns[:n_levels], columns[n_levels:])
 
 
-def _is_labelled_cross_table(frame: Any) -> bool:
+def _is_labeled_cross_table(frame: Any) -> bool:
     """Recognize the result of `crosstab` or `pivot`, or numbers in rows that words label."""
     if not all(each.kind in "biuf" for each in frame.dtypes) or not frame.index.is_unique:
         return False
     if frame.columns.name is not None:
         return True
-    if _is_labelled_matrix(frame):
+    if _is_labeled_matrix(frame):
         return len(frame.columns) > 3 or not is_numbered(frame.columns)
     has_words = frame.index.dtype.kind == "O" and frame.index.names == [None]
     return has_words and len(frame.columns) > 2 and not names_edge_columns(frame.columns)
 
 
-def _is_labelled_matrix(frame: Any) -> bool:
+def _is_labeled_matrix(frame: Any) -> bool:
     """Compare the labels as text, since `read_csv` parses those of the rows only."""
     n_rows, n_columns = frame.shape
     if n_rows != n_columns or set(map(str, frame.index)) != set(map(str, frame.columns)):
@@ -195,7 +195,7 @@ def _is_labelled_matrix(frame: Any) -> bool:
     return not is_numbered(frame.columns) or all(x.kind in "biuf" for x in frame.dtypes)
 
 
-def _from_labelled_matrix(frame: Any, selection: Selection, rules: Rules) -> GraphData:
+def _from_labeled_matrix(frame: Any, selection: Selection, rules: Rules) -> GraphData:
     labels = list(frame.columns)
     if len(labels) in (2, 3) and is_numbered(labels) and frame.index.dtype.kind in "iu":
         choice = choose_columns(FrameTable(labels, lambda: frame).columns(), selection)

@@ -4,7 +4,7 @@ from numbers import Integral
 
 import numpy as np
 
-from cdcore._inputs.labels import Labelling, rows_of_nodes
+from cdcore._inputs.labels import Labeling, rows_of_nodes
 from cdcore._inputs.names import flag_missing
 from cdcore._utils.types import Flags, Integers, Names, Positions
 
@@ -12,7 +12,7 @@ MIN_OVERLAP = 1 / 3  # of the smaller community's nodes
 MAX_ID = 2**62
 
 
-def continue_ids(labels: Positions, nodes: Names, earlier: Labelling, next_id: int) -> Integers:
+def continue_ids(labels: Positions, nodes: Names, earlier: Labeling, next_id: int) -> Integers:
     """Return an id for each label. New ones are above all earlier ones, and at least ``next_id``.
 
     Pairs of a label and an earlier id are matched greedily, by the number of nodes that they share.

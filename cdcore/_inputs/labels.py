@@ -23,10 +23,10 @@ from cdcore._utils.types import Names, Positions, SupportsArray
 type LabelsLike = SupportsArray | Mapping[Any, Any] | Iterable[Any]
 """A `Partition`, a label for each node in order, a dict or Series by name, or sets of nodes."""
 
-UNLABELLED = -1  # the code of a node without a label
+UNLABELED = -1  # the code of a node without a label
 
 
-class Labelling(NamedTuple):
+class Labeling(NamedTuple):
     """Labels as an array, with the node names that they carry, if any.
 
     A Series' default index, 0 to n - 1, may be node names or mere row numbers, so it is not kept
@@ -38,19 +38,19 @@ class Labelling(NamedTuple):
     has_default_index: bool = False
 
 
-def parse_labels(labels: Any) -> Labelling:
+def parse_labels(labels: Any) -> Labeling:
     """Recognize the form of some labels."""
     if is_instance(labels, "cdcore.partition", "Partition"):
-        return Labelling(labels.labels, labels.nodes)
+        return Labeling(labels.labels, labels.nodes)
     if is_instance(labels, "igraph", "VertexClustering"):
-        return Labelling(as_names(labels.membership), igraph_names(labels.graph))
+        return Labeling(as_names(labels.membership), igraph_names(labels.graph))
     if isinstance(labels, Mapping):
-        return Labelling(as_names(labels.values()), as_names(labels.keys()))
+        return Labeling(as_names(labels.values()), as_names(labels.keys()))
     check_not_lazy(labels)
     if is_frame(labels):
         if set(labels.columns) == {"node", "community"}:  # as `Partition.to_frame` has them
             values, names = (as_names(labels[key].to_numpy()) for key in ("community", "node"))
-            return Labelling(values, names)
+            return Labeling(values, names)
         labels = _only_column(labels)
     if is_instance(labels, "numpy.ma", "MaskedArray"):
         labels = np.where(np.ma.getmaskarray(labels), np.array(None), labels.data)
@@ -61,17 +61,17 @@ def parse_labels(labels: Any) -> Labelling:
     if is_series(labels):
         index = as_names(labels.index)
         if labels.index.name is None and np.array_equal(index, np.arange(len(index))):
-            return Labelling(values, has_default_index=True)
-        return Labelling(values, index)
+            return Labeling(values, has_default_index=True)
+        return Labeling(values, index)
     if values.dtype == object and len(values) and all(isinstance(x, Set | list) for x in values):
         numbers = np.repeat(np.arange(len(values)), [len(each) for each in values])
-        return Labelling(numbers, as_names(chain.from_iterable(values)))
+        return Labeling(numbers, as_names(chain.from_iterable(values)))
     if isinstance(labels, Set) and len(values):
         raise TypeError(
             f"cannot take labels from a {type(labels).__name__}: pass a dict from node to label, "
             "a list in the order of the nodes, or a list of sets of nodes"
         )
-    return Labelling(values)
+    return Labeling(values)
 
 
 def is_series(labels: object) -> bool:
@@ -79,9 +79,9 @@ def is_series(labels: object) -> bool:
     return hasattr(getattr(labels, "index", None), "__array__")
 
 
-def align(labelling: Labelling, nodes: Names, owner: str) -> Names:
+def align(labeling: Labeling, nodes: Names, owner: str) -> Names:
     """Put labels in the order of ``nodes``: by name if they carry names, or else as they are."""
-    values, names, has_default_index = labelling
+    values, names, has_default_index = labeling
     if names is not None and names is not nodes:
         rows: Positions = np.full(len(nodes), -1, np.int32)
         rows[locate(names, nodes, owner)] = np.arange(len(names))
@@ -122,32 +122,32 @@ def check_unambiguous(values: Names, names: Names) -> None:
 
 def label_codes(labels: LabelsLike, nodes: Names, owner: str) -> Positions:
     """Return each node's label as its place among the sorted labels."""
-    labelling = parse_labels(labels)
-    if labelling.names is nodes and is_instance(labels, "cdcore.partition", "Partition"):
-        return labelling.values
-    return sort_names([align(labelling, nodes, owner)])[1][0]
+    labeling = parse_labels(labels)
+    if labeling.names is nodes and is_instance(labels, "cdcore.partition", "Partition"):
+        return labeling.values
+    return sort_names([align(labeling, nodes, owner)])[1][0]
 
 
 def partial_label_codes(labels: LabelsLike, nodes: Names, owner: str) -> Positions:
-    """Return codes as `label_codes` does, with `UNLABELLED` where a label is missing or absent."""
-    labelling = parse_labels(labels)
-    values, names, has_default_index = labelling
+    """Return codes as `label_codes` does, with `UNLABELED` where a label is missing or absent."""
+    labeling = parse_labels(labels)
+    values, names, has_default_index = labeling
     if has_default_index and len(values) < len(nodes):  # too few to go by position
         names = np.arange(len(values))
     if names is None and len(values):
-        return _codes_with_gaps(align(labelling, nodes, owner))
-    codes = np.full(len(nodes), UNLABELLED, np.int32)
+        return _codes_with_gaps(align(labeling, nodes, owner))
+    codes = np.full(len(nodes), UNLABELED, np.int32)
     if names is not None:
         check_distinct(names, "the labels")
         codes[locate(names, nodes, owner)] = _codes_with_gaps(values)
     return codes
 
 
-def rows_of_nodes(labelling: Labelling, nodes: Names, owner: str) -> Positions:
+def rows_of_nodes(labeling: Labeling, nodes: Names, owner: str) -> Positions:
     """Return the index of each node's label, or -1, for labels whose nodes may be partly others."""
-    values, names, _ = labelling
+    values, names, _ = labeling
     if names is None or names is nodes:
-        align(labelling, nodes, owner)
+        align(labeling, nodes, owner)
         return np.arange(len(values), dtype=np.int32)
     rows = find_names(nodes, names, "the labels")
     if len(rows) and len(names) and rows.max() < 0:
@@ -160,13 +160,13 @@ def rows_of_nodes(labelling: Labelling, nodes: Names, owner: str) -> Positions:
 
 def start_codes(labels: LabelsLike, nodes: Names) -> Positions:
     """Return labels below the number of nodes. One that has no label gets one of its own."""
-    labelling = parse_labels(labels)
-    rows = rows_of_nodes(labelling, nodes, "the graph")
+    labeling = parse_labels(labels)
+    rows = rows_of_nodes(labeling, nodes, "the graph")
     is_partition = is_instance(labels, "cdcore.partition", "Partition")
-    given = labelling.values if is_partition else _codes_with_gaps(labelling.values)
-    codes = np.append(given, np.int32(UNLABELLED)).take(rows)
-    unlabelled = np.flatnonzero(codes == UNLABELLED)
-    codes[unlabelled] = len(labelling.values) + np.arange(len(unlabelled))
+    given = labeling.values if is_partition else _codes_with_gaps(labeling.values)
+    codes = np.append(given, np.int32(UNLABELED)).take(rows)
+    unlabeled = np.flatnonzero(codes == UNLABELED)
+    codes[unlabeled] = len(labeling.values) + np.arange(len(unlabeled))
     return sort_names([codes])[1][0]
 
 
@@ -222,6 +222,6 @@ def _only_column(frame: Any) -> Any:
 
 def _codes_with_gaps(values: Names) -> Positions:
     is_gap = flag_missing(values) if values.dtype == object else np.isnan(values)
-    codes = np.full(len(values), UNLABELLED, np.int32)
+    codes = np.full(len(values), UNLABELED, np.int32)
     codes[~is_gap] = sort_names([values[~is_gap]])[1][0]
     return codes

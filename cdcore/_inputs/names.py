@@ -137,7 +137,7 @@ def spell_names(names: Names, normalize: Callable[[str], str] = str) -> list[str
     """Return distinct names as a file shows them."""
     texts = list(map(normalize, map(str, names.tolist())))
     if names.dtype == object and len(set(texts)) < len(texts):
-        raise ValueError("a file cannot tell apart the graph's nodes: two are spelt the same")
+        raise ValueError("a file cannot tell apart the graph's nodes: two are spelled the same")
     return texts
 
 

@@ -35,7 +35,7 @@ def edge_betweenness(
     """Return the number of pairs of nodes whose shortest paths use each edge.
 
     Each unordered pair counts once, shared equally among its shortest paths, and the values are not
-    normalised. Edge weights are strengths, not lengths, and are ignored. In a directed graph,
+    normalized. Edge weights are strengths, not lengths, and are ignored. In a directed graph,
     paths follow the arcs, and each ordered pair counts once.
 
     Brandes's algorithm runs on each biconnected component alone, in O(nodes * edges) time for that

@@ -79,7 +79,7 @@ def detect(
 
     It looks for the most likely partition under the LFR model, with a price on each community, so
     it finds small and large ones side by side. Where that model does not fit, as on roads and
-    nearest-neighbour graphs, or the graph is too small to show anything under it, the result is
+    nearest-neighbor graphs, or the graph is too small to show anything under it, the result is
     that of `leiden`. If a graph of 200 edges or more is no more modular than random ones, each
     connected component is one community.
 
@@ -97,7 +97,7 @@ def detect(
         Labels to start from, such as an earlier result on a graph that has changed. If they name
         their nodes, some may be gone, and a node without a label starts alone.
     min_size : int, default 1
-        The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
+        The fewest nodes in a community. A smaller one joins a neighbor, unless it is a whole
         connected component of the positive edges. With ``k``, any ``k * min_size`` up to the number
         of nodes is met, as a last resort by communities that are not connected.
     seed : int, numpy.random.Generator, RandomState or None, default 0

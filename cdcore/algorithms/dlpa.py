@@ -1,4 +1,4 @@
-"""Neighbourhood-density label propagation."""
+"""Neighborhood-density label propagation."""
 
 from functools import partial
 
@@ -34,7 +34,7 @@ def dlpa(
     threads: int | None = None,
     progress: ProgressOption = False,
 ) -> Partition:
-    """Find communities by label propagation and greedy merging on neighbourhood densities.
+    """Find communities by label propagation and greedy merging on neighborhood densities.
 
     Edges are weighted by `neighborhood_density`. Each round moves nodes by `lpam`'s rule, those
     with the highest summed density first. It then merges the pair of communities with the largest
@@ -46,7 +46,7 @@ def dlpa(
     gives no formula for that, so the condition above and its default are cdcore's. The densities
     cost, for each edge, the smaller degree of its ends; a round costs O(m) and the merging.
 
-    From about 120,000 edges on, a round's later sweeps visit only the nodes whose neighbours
+    From about 120,000 edges on, a round's later sweeps visit only the nodes whose neighbors
     moved, most merges are made in parallel batches, and a round in which no more than
     ``1 - stable_ratio`` of the nodes move is the last and makes no merges.
 
@@ -60,7 +60,7 @@ def dlpa(
         Sweeps stop sooner once more than this share of the nodes keep their label.
     merge_threshold : float, default 0.2
         The share of the weaker community's own modularity that a merge must gain. Higher values
-        keep more communities apart. 0 merges every pair that gains, which suits nearest-neighbour
+        keep more communities apart. 0 merges every pair that gains, which suits nearest-neighbor
         graphs but joins small communities in large graphs (modularity's resolution limit).
     tolerance : float, default 1e-4
         Rounds stop once modularity, on the densities, gains less than this.

@@ -32,7 +32,7 @@ def greedy_modularity(
     and node positions then decide in a fixed way, so there is no seed.
 
     Each merge depends on the last, so merging runs on one thread. A merge takes time linear in the
-    two communities' numbers of neighbours; where one has far more, in the smaller number times a
+    two communities' numbers of neighbors; where one has far more, in the smaller number times a
     logarithm.
 
     Parameters

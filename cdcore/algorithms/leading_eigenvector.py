@@ -88,7 +88,7 @@ def leading_eigenvector(
 
 
 class _RecursiveBisection:
-    """The communities so far, each labelled by its first node, and a queue of their bisections."""
+    """The communities so far, each labeled by its first node, and a queue of their bisections."""
 
     def __init__(self, graph: Csr, runner: Runner) -> None:
         self.graph, self.runner = graph, runner

@@ -191,7 +191,7 @@ class LikelihoodSearch:
         return fit if np.array_equal(moved, fit.labels) else self._model.fit(moved)
 
     def _heat_bath(self, fit: Fit, n_sweeps: int, seed: int) -> Positions:
-        """Let each node draw a neighbouring label, with odds exp(gain / temperature)."""
+        """Let each node draw a neighboring label, with odds exp(gain / temperature)."""
         bounds, nodes = self._order
         make_mover = self._model.objective(fit).mover(nodes, seed, temperature=TEMPERATURE)
         moving = LocalMoving(self._graph, make_mover, fit.labels, Schedule(bounds, seed))

@@ -1,4 +1,4 @@
-"""Average linkage (UPGMA): agglomeration by the Jaccard similarity of neighbourhoods."""
+"""Average linkage (UPGMA): agglomeration by the Jaccard similarity of neighborhoods."""
 
 from contextlib import closing
 
@@ -33,12 +33,12 @@ def average_linkage(
     """Find communities by repeatedly merging the two whose nodes are most similar on average.
 
     This is average-linkage clustering (UPGMA). The similarity of two nodes is the Jaccard index of
-    their neighbourhoods; with weights, the sum of the minima over the sum of the maxima. Self-loops
+    their neighborhoods; with weights, the sum of the minima over the sum of the maxima. Self-loops
     are ignored. The result is exact. Of pairs that tie, the one that SciPy's ``linkage`` would
     reach first is merged.
 
-    The nearest-neighbour chain algorithm runs on one thread. Only the pairs of nodes that share a
-    neighbour are stored, and both time and memory grow with their number.
+    The nearest-neighbor chain algorithm runs on one thread. Only the pairs of nodes that share a
+    neighbor are stored, and both time and memory grow with their number.
 
     Parameters
     ----------
@@ -48,8 +48,8 @@ def average_linkage(
         The number of communities; see `Dendrogram.cut` for disconnected graphs. By default, the
         dendrogram is cut where modularity is highest.
     closed : bool, default False
-        Use closed neighbourhoods: count a node as its own neighbour, with the mean weight of its
-        edges. Otherwise, adjacent nodes that share no neighbour have similarity 0.
+        Use closed neighborhoods: count a node as its own neighbor, with the mean weight of its
+        edges. Otherwise, adjacent nodes that share no neighbor have similarity 0.
     threads : int, optional
         The number of threads; by default, all cores. It never changes the result.
     progress : bool or callable, default False
@@ -63,7 +63,7 @@ def average_linkage(
     Raises
     ------
     MemoryError
-        Before starting, if the pairs that share a neighbour could fill the memory.
+        Before starting, if the pairs that share a neighbor could fill the memory.
 
     See Also
     --------
@@ -144,8 +144,8 @@ def _check_memory(graph: Graph, chain: NearestNeighborChain) -> None:
     limit = memory // BYTES_PER_PAIR
     if lower_bound > limit or (upper_bound > limit and chain.count_pairs(limit) > limit):
         raise MemoryError(
-            f"average_linkage keeps each pair of nodes that share a neighbour, and this graph has "
+            f"average_linkage keeps each pair of nodes that share a neighbor, and this graph has "
             f"more than the {limit:,} that fit in {memory / 1e9:.3g} GB of memory: node "
-            f"{graph.nodes[[hub]].tolist()[0]!r} alone has {degrees[hub]:,.0f} neighbours. "
+            f"{graph.nodes[[hub]].tolist()[0]!r} alone has {degrees[hub]:,.0f} neighbors. "
             f"Remove the hubs, or choose another method"
         )

@@ -62,7 +62,7 @@ def are_spatial(graph: LocalBackend, labels: Positions, n_labels: int) -> bool:
     """Tell whether communities are like regions on a map, whose borders could lie anywhere.
 
     The model expects the edges between communities to fall at random. Those of regions go to a few
-    neighbours. So do those of communities that form groups, but then they close few triangles.
+    neighbors. So do those of communities that form groups, but then they close few triangles.
     """
     same, by_chance = _same_neighbor_probabilities(graph.aggregate(labels, n_labels).csr)
     if same <= MIN_SPATIAL_CONCENTRATION * by_chance:
@@ -91,7 +91,7 @@ def _do_cut_edges_close_triangles(graph: LocalBackend, labels: Positions) -> boo
     triangles, norms = arc_similarities(plain, graph.runner), np.sqrt(plain.degrees + 1)
     triangles *= norms.take(plain.neighbors)
     triangles *= norms.repeat(np.diff(plain.offsets))
-    triangles = np.rint(triangles - 2, out=triangles)  # both ends are in both neighbourhoods
+    triangles = np.rint(triangles - 2, out=triangles)  # both ends are in both neighborhoods
     counted = LocalBackend(plain.with_weights(triangles), graph.runner)
     cut_share = LocalBackend(plain, graph.runner).total_cut(labels) / plain.volume
     return counted.total_cut(labels) > MIN_SPATIAL_TRIANGLES * cut_share * counted.volume

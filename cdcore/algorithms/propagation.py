@@ -1,4 +1,4 @@
-"""Label propagation: every node starts alone, and takes labels from its neighbours.
+"""Label propagation: every node starts alone, and takes labels from its neighbors.
 
 Nodes are visited in a seeded random order. A node keeps its label when that ties for best; other
 ties are broken at random. A sweep takes O(m) time.
@@ -37,9 +37,9 @@ def lpa(
     threads: int | None = None,
     progress: ProgressOption = False,
 ) -> Partition:
-    """Find communities by giving each node the label with the most weight among its neighbours.
+    """Find communities by giving each node the label with the most weight among its neighbors.
 
-    Only nodes with a changed neighbour are revisited, until every node holds a most frequent
+    Only nodes with a changed neighbor are revisited, until every node holds a most frequent
     label, or for at most 1,000 sweeps; only a long chain of ever heavier edges needs more. A label
     that ends up disconnected is split into its components.
 
@@ -96,7 +96,7 @@ def lpam(
 ) -> Partition:
     """Find communities by moving each node to the label that raises modularity most.
 
-    Of its neighbours' labels and its own, node ``v`` takes the ``l`` that maximizes
+    Of its neighbors' labels and its own, node ``v`` takes the ``l`` that maximizes
     ``N_vl - k_v K_l / 2m``, with ``v`` left out of ``K_l``, until no such move gains. ``N_vl`` is
     the weight from ``v`` to the label, ``k_v`` its degree, and ``K_l`` the label's summed degree.
 
@@ -114,7 +114,7 @@ def lpam(
     Returns
     -------
     Partition
-        Communities that no move of a node to a neighbour's label improves.
+        Communities that no move of a node to a neighbor's label improves.
 
     See Also
     --------
@@ -166,7 +166,7 @@ def lpam_plus(
     Returns
     -------
     Partition
-        Communities that no move to a neighbour's label improves, and no merge of two.
+        Communities that no move to a neighbor's label improves, and no merge of two.
 
     See Also
     --------
@@ -210,17 +210,17 @@ def lhlc(
     """Find communities by label propagation in which a label weakens as it travels.
 
     Node ``v`` takes the label that maximizes the sum of ``score_u * k_u**preference * w_uv`` over
-    the neighbours ``u`` that hold it. Scores start at 1.
+    the neighbors ``u`` that hold it. Scores start at 1.
 
     Parameters
     ----------
     graph : graph-like
         Anything that `Graph` takes.
     attenuation : float, default 0.1
-        A node that changes label takes the best score among its neighbours with that label, less
+        A node that changes label takes the best score among its neighbors with that label, less
         this, and never below 0.
     preference : float, default 0.1
-        Above 0, neighbours of high degree count for more; below 0, for less.
+        Above 0, neighbors of high degree count for more; below 0, for less.
     max_sweeps : int, default 100
         The method stops after so many sweeps, or when no label changes.
     seed : int, numpy.random.Generator, RandomState or None, default 0
@@ -290,7 +290,7 @@ def mlpa(
         The method stops after so many sweeps.
     stable_ratio : float, default 0.99
         It stops sooner once more than this share of the nodes keep their label in a sweep. Nodes
-        without neighbours are not counted.
+        without neighbors are not counted.
     seed : int, numpy.random.Generator, RandomState or None, default 0
         Fixes every random choice. None draws a fresh seed.
     threads : int, optional

@@ -10,7 +10,7 @@ MIN_SWEEPS, MAX_SWEEPS = 3, 60  # each tries to swap every edge with a random on
 
 
 class Rewiring:
-    """Draws simple graphs in which each node keeps its number of neighbours.
+    """Draws simple graphs in which each node keeps its number of neighbors.
 
     Only the 2-core is rewired, and the trees that hang from it stay. Otherwise a sparse connected
     graph would shed small trees, and be compared with graphs whose main part is denser than its

@@ -1,4 +1,4 @@
-"""How much the neighbourhoods of an edge's two ends overlap."""
+"""How much the neighborhoods of an edge's two ends overlap."""
 
 from cdcore._core.common_neighbors import arc_densities, arc_similarities
 from cdcore._utils.runner import Runner
@@ -10,10 +10,10 @@ from cdcore.progress import ProgressOption
 def structural_similarity(
     graph: GraphLike, *, threads: int | None = None, progress: ProgressOption = False
 ) -> Reals:
-    """Return the cosine similarity of the closed neighbourhoods of each edge's ends.
+    """Return the cosine similarity of the closed neighborhoods of each edge's ends.
 
     Without weights this is ``|G(u) & G(v)| / sqrt(|G(u)| |G(v)|)``, where ``G(u)`` is ``u`` and
-    its neighbours. With weights, a node's weight to itself is the mean weight of its edges.
+    its neighbors. With weights, a node's weight to itself is the mean weight of its edges.
     Self-loops take no part, and have similarity 1. An edge costs the smaller degree of its ends.
 
     Parameters
@@ -56,7 +56,7 @@ def neighborhood_density(
     """Return the edge weights on which DLPA works.
 
     ``D(u, v) = w(u, v) * sum(s(u, x) + s(x, v))`` over the nodes ``x`` in both closed
-    neighbourhoods, where ``s`` is `structural_similarity`. It is 0 on a self-loop.
+    neighborhoods, where ``s`` is `structural_similarity`. It is 0 on a self-loop.
 
     Parameters
     ----------

@@ -270,7 +270,7 @@ def _cluster_components(
     solver: Eigensolver,
     is_included: Flags,
 ) -> Positions:
-    """Divide some whole components into ``k`` communities, each labelled by one of its nodes."""
+    """Divide some whole components into ``k`` communities, each labeled by one of its nodes."""
     nodes = graph.singletons()[is_included]
     n_components = np.count_nonzero(components[nodes] == nodes)
     if n_components >= k and method != "spectral_modularity":

@@ -100,7 +100,7 @@ def scan(
 ) -> Scan:
     """Run `leiden` at many resolutions, and tell where the communities hold steady.
 
-    Each run starts afresh with a seed of its own. So neighbouring partitions agree only if they
+    Each run starts afresh with a seed of its own. So neighboring partitions agree only if they
     survive both another seed and another resolution. Up to four runs share the threads, and each
     needs O(n + m) memory.
 

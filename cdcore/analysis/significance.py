@@ -72,7 +72,7 @@ def significance(
 
     Any graph can be divided, and a sparse random one reaches a high modularity. So one run of
     `leiden` on the graph is compared with one on each of many rewired copies. In those, each node
-    keeps its number of neighbours, the trees outside the 2-core stay, and the weights are permuted
+    keeps its number of neighbors, the trees outside the 2-core stay, and the weights are permuted
     among the edges. Self-loops take no part. A small p-value says that the graph is not random in
     this way. It does not vouch for each community: a grid is significant too.
 

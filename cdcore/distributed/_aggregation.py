@@ -56,7 +56,7 @@ def _add_partial_rows(n_labels: int, *partials: Shard) -> Shard:
 
 
 def _aggregate_rows(shard: Shard, row_labels: Positions, labels: Positions, n_labels: int) -> Shard:
-    """Return a row for each label that some rows have, to the labels of their neighbours."""
+    """Return a row for each label that some rows have, to the labels of their neighbors."""
     rows = shard.as_rows()
     offsets, neighbors, weights, _, _ = kernels.aggregate(
         rows, labels, n_labels, CALLING_THREAD, row_labels

@@ -32,7 +32,7 @@ class JoinInput(NamedTuple):
 
 
 def with_density_weights(cluster: Cluster, graph: ShardedCsr, runner: Runner) -> ShardedCsr:
-    """Return the graph with neighbourhood densities as its weights."""
+    """Return the graph with neighborhood densities as its weights."""
     reverse_arcs: dict[Pair, TaskRef] = {}
     similarities = _join_all_pairs(cluster, graph, None, reverse_arcs, runner)
     densities = _join_all_pairs(cluster, graph, similarities, reverse_arcs, runner)

@@ -11,7 +11,7 @@ from cdcore._utils.types import Integers, Positions, Reals
 
 @dataclass(frozen=True, eq=False)
 class Shard:
-    """Row ``i`` belongs to ``nodes[i]``, and its neighbours are positions in the whole graph.
+    """Row ``i`` belongs to ``nodes[i]``, and its neighbors are positions in the whole graph.
 
     Self-loops and degrees are not here: what has one entry for each node stays with the caller.
     """

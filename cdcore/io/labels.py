@@ -170,7 +170,7 @@ def _from_json(text: str) -> LabelRows:
 
 def _from_table(table: Table, nodes: dict[str, int]) -> LabelRows:
     node_column, label_column = _columns(table)
-    table.keep(~_is_unlabelled(table, label_column))
+    table.keep(~_is_unlabeled(table, label_column))
     table.check_widths(max(node_column, label_column) + 1, "a node and its label")
     names = table.fields.names(table.starts + node_column)
     if not all(name in nodes for name in names):
@@ -180,15 +180,15 @@ def _from_table(table: Table, nodes: dict[str, int]) -> LabelRows:
     return LabelRows(names, table.names(label_column)[0], lambda row: f"line {table.lines[row]}")
 
 
-def _is_unlabelled(table: Table, column: int) -> Flags:
+def _is_unlabeled(table: Table, column: int) -> Flags:
     """Flag the rows whose label is empty, or is a mark such as NA among numbers."""
-    is_unlabelled = table.empty_cells(column)
-    rows = np.flatnonzero((table.widths > column) & ~is_unlabelled)
+    is_unlabeled = table.empty_cells(column)
+    rows = np.flatnonzero((table.widths > column) & ~is_unlabeled)
     if len(table.fields.integers(table.starts[rows] + column)) < len(rows):
         cells = table.fields.names(table.starts[rows] + column)
         marks = missing_marks(list(dict.fromkeys(cells)))
-        is_unlabelled[rows] = [cell in marks for cell in cells]
-    return is_unlabelled
+        is_unlabeled[rows] = [cell in marks for cell in cells]
+    return is_unlabeled
 
 
 def _named_columns(row: list[str]) -> tuple[int, int] | None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from cdcore._inputs.labels import (
-    UNLABELLED,
-    Labelling,
+    UNLABELED,
+    Labeling,
     LabelsLike,
     align,
     check_unambiguous,
@@ -258,10 +258,10 @@ def score_against(truth: LabelsLike, found: Partition) -> Scores:
     Scores(nmi=1.0, ari=1.0, ami=1.0, accuracy=1.0, n_unlabelled=1)
     """
     codes = partial_label_codes(truth, found.nodes, "the graph")
-    is_labelled = codes != UNLABELLED
-    if not is_labelled.any():
+    is_labeled = codes != UNLABELED
+    if not is_labeled.any():
         raise ValueError("no node has a true label, so there is nothing to score against")
-    table = _tabulate(codes[is_labelled], found.labels[is_labelled])
+    table = _tabulate(codes[is_labeled], found.labels[is_labeled])
     n_unlabelled = len(codes) - table.n_nodes
     return Scores(table.nmi(), table.ari(), table.ami(), table.accuracy(), n_unlabelled)
 
@@ -289,7 +289,7 @@ def _dense_codes(labels: Names) -> Positions:
     return codes
 
 
-def _by_position(labels: LabelsLike, parsed: Labelling, other: Labelling) -> Names:
+def _by_position(labels: LabelsLike, parsed: Labeling, other: Labeling) -> Names:
     """Return one side's labels in the order of the other's, where at most one side has names."""
     if parsed.names is None:
         return parsed.values

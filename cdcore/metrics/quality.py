@@ -38,7 +38,7 @@ def modularity(graph: AnyGraphLike, labels: LabelsLike, *, resolution: float = 1
     labels : labels
         Any form that `Partition` takes, or a `Partition`.
     resolution : float, default 1.0
-        The factor of the expected share. Higher values favour smaller communities.
+        The factor of the expected share. Higher values favor smaller communities.
 
     Returns
     -------

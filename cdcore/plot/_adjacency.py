@@ -16,7 +16,7 @@ from cdcore.partition import Partition, partition_on
 from cdcore.plot._communities import choose_colors, positive_part
 from cdcore.plot._style import (
     FOREGROUND,
-    GREY,
+    GRAY,
     MIN_FONT_SIZE,
     NEGATIVE,
     PALETTE,
@@ -29,7 +29,7 @@ from cdcore.plot._style import (
 )
 
 MAX_CELLS = 300  # along a side
-MAX_LABELLED_NODES = 50
+MAX_LABELED_NODES = 50
 MIN_OUTLINED_SHARE = 0.01  # of the nodes; an outline would hide a smaller block
 COLORMAP = LinearSegmentedColormap.from_list("weight", ["#E6E6E6", FOREGROUND])
 NEGATIVE_COLORMAP = LinearSegmentedColormap.from_list("negative weight", ["#F9E0DA", NEGATIVE])
@@ -79,13 +79,13 @@ def adjacency(graph: GraphLike, labels: LabelsLike, *, ax: Axes | None = None) -
 
     _outline_blocks(ax, graph, found)
     ax.set(aspect="equal", xlim=(0, n_nodes or 1), ylim=(n_nodes or 1, 0))
-    ax.spines[:].set(color=GREY, linewidth=0.6)
+    ax.spines[:].set(color=GRAY, linewidth=0.6)
     ax.set_xlabel("Nodes by community" + (f", {per_cell:,} to a cell" if per_cell > 1 else ""))
     if graph.is_signed:
         ax.set_xlabel(f"{ax.get_xlabel()}\nNegative weights are red")
     if graph.is_directed:
         ax.set_ylabel("Source of the arc")
-    if n_nodes <= MAX_LABELLED_NODES:
+    if n_nodes <= MAX_LABELED_NODES:
         by_node = node_labels(graph)
         names = [by_node[node] for node in order]
         style = {"size": min(0.7 * width_in_points(ax) / (n_nodes or 1), 9), **PLAIN}
@@ -138,7 +138,7 @@ def _sum_cells(graph: Graph, order: Integers, per_cell: int) -> Reals:
 def _draw_cells(ax: Axes, cells: Reals, per_cell: int, is_weighted: bool) -> None:
     """Show the cells that hold an edge, with a colorbar if they differ."""
     magnitudes = np.abs(cells[cells != 0])
-    if not len(magnitudes):  # weights of opposite sign have cancelled
+    if not len(magnitudes):  # weights of opposite sign have canceled
         return
     high = magnitudes.max()
     low = max(magnitudes.min(), high / 1e6)

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from cdcore.algorithms.choice import Choice
-from cdcore.plot._style import GREY, PALETTE, axes_or_new, despine, integer_ticks, log_ticks
+from cdcore.plot._style import GRAY, PALETTE, axes_or_new, despine, integer_ticks, log_ticks
 
 AXIS_LABELS = {
     "detect": ("Community, from the largest", "Nodes"),
@@ -61,7 +61,7 @@ def choice(choice: Choice, *, ax: Axes | None = None) -> Axes:
 
     positive = curve[curve > 0]
     if method == "bethe_hessian":
-        ax.axhline(0, color=GREY, linewidth=0.8, zorder=1)
+        ax.axhline(0, color=GRAY, linewidth=0.8, zorder=1)
     elif len(positive) and (method == "radius" or positive.max() > 30 * positive.min()):
         ax.set_yscale("log")
         log_ticks(ax.yaxis)

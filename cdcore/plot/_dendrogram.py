@@ -15,7 +15,7 @@ from cdcore.partition import Partition
 from cdcore.plot._communities import choose_colors
 from cdcore.plot._style import (
     FOREGROUND,
-    GREY,
+    GRAY,
     MIN_FONT_SIZE,
     PALETTE,
     PLAIN,
@@ -236,7 +236,7 @@ def _draw_branches(
             if palette_colors is None:
                 colors.append(to_rgba(FOREGROUND))
             elif palette_colors[side] == MIXED:
-                colors.append(to_rgba(GREY))
+                colors.append(to_rgba(GRAY))
             else:
                 colors.append(to_rgba(PALETTE[palette_colors[side]]))
     ax.add_collection(LineCollection(elbows, colors=colors, linewidths=1.4), autolim=False)

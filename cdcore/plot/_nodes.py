@@ -23,7 +23,7 @@ from cdcore.plot._scene import (
 )
 from cdcore.plot._style import (
     FOREGROUND,
-    GREY,
+    GRAY,
     MIN_FONT_SIZE,
     NEGATIVE,
     PLAIN,
@@ -32,7 +32,7 @@ from cdcore.plot._style import (
     write_tag,
 )
 
-MAX_LABELLED_NODES = 50
+MAX_LABELED_NODES = 50
 LABEL_WIDTH = 12  # characters, after which a name breaks at a space
 MAX_ARROWS = 500
 ISOLATED_HEIGHT = 0.08  # of the picture's width, to which the rows of isolated nodes shrink
@@ -56,12 +56,12 @@ def draw_nodes(ax: Axes, scene: Scene, random: np.random.Generator) -> None:
 
     tints = as_rgba(scene.disc_colors)
     if not scene.has_own_layout:
-        tints[:] = to_rgba(GREY)
+        tints[:] = to_rgba(GRAY)
     tints[:, 3] = np.where(scene.disc_sizes > 1, 0.13, 0)
     add_discs(ax, centers, radii, tints, "communities", zorder=0)
 
     colors = as_rgba(scene.colors[found.labels])
-    colors[is_isolated & (found.sizes[found.labels] == 1)] = to_rgba(GREY)
+    colors[is_isolated & (found.sizes[found.labels] == 1)] = to_rgba(GRAY)
     _draw_edges(ax, scene, points, node_radii, colors, unit)
     nodes = add_discs(ax, points, node_radii, colors, "nodes")
     nodes.set(edgecolor="white", linewidth=np.clip((unit - 3) / 10, 0, 0.8))
@@ -71,7 +71,7 @@ def draw_nodes(ax: Axes, scene: Scene, random: np.random.Generator) -> None:
         add_note(ax, "The nodes of one side are hollow")
 
     _tag_discs(ax, scene, centers, radii, unit)
-    if graph.n_nodes <= MAX_LABELLED_NODES:
+    if graph.n_nodes <= MAX_LABELED_NODES:
         _name_nodes(ax, graph, points - 1j * node_radii, np.clip(unit / 2, 6, 10))
 
 
@@ -101,7 +101,7 @@ def _place_in_rows(n_points: int, low: Reals, high: Reals) -> tuple[Points, floa
     """Return points in centered rows below a box, and the distance between them."""
     width = max(high[0] - low[0], 10)
     spacing = ISOLATED_SPACING
-    if n_points > MAX_LABELLED_NODES:  # names need the room
+    if n_points > MAX_LABELED_NODES:  # names need the room
         spacing = min(spacing, width * (ISOLATED_HEIGHT / n_points) ** 0.5)
     per_row = min(int(width / spacing), n_points)
     rows, columns = np.divmod(np.arange(n_points), per_row)
@@ -123,7 +123,7 @@ def _tag_discs(ax: Axes, scene: Scene, centers: Points, radii: Reals, unit: floa
 def _draw_edges(
     ax: Axes, scene: Scene, points: Points, radii: Reals, node_colors: Reals, unit: float
 ) -> None:
-    """Draw a community's edges in its color and the others in grey, fainter if they are many."""
+    """Draw a community's edges in its color and the others in gray, fainter if they are many."""
     graph, labels = scene.whole_graph, scene.found.labels
     ends = graph.edges()
     is_not_loop = ends[:, 0] != ends[:, 1]
@@ -133,7 +133,7 @@ def _draw_edges(
     is_inside = labels[ends[:, 0]] == labels[ends[:, 1]]
     # Paler than the nodes, which then show even where edges cover the whole disc.
     pale = 0.4 + 0.6 * node_colors[ends[:, 0]]
-    colors = np.where(is_inside[:, None], pale, to_rgba(GREY))
+    colors = np.where(is_inside[:, None], pale, to_rgba(GRAY))
     is_negative = weights < 0
     colors[is_negative] = to_rgba(NEGATIVE)
     is_short = scene.discs[ends[:, 0]] == scene.discs[ends[:, 1]]

@@ -4,7 +4,7 @@ from matplotlib.axes import Axes
 
 from cdcore._utils.wording import count
 from cdcore.analysis.scan import Scan
-from cdcore.plot._style import GREY, PALETTE, axes_or_new, despine, log_ticks
+from cdcore.plot._style import GRAY, PALETTE, axes_or_new, despine, log_ticks
 
 
 def scan(scan: Scan, *, ax: Axes | None = None) -> Axes:
@@ -64,6 +64,6 @@ def scan(scan: Scan, *, ax: Axes | None = None) -> Axes:
     label = (
         f"Best: {count(best.n_communities, 'community', 'communities')} at {best.resolution:.3g}"
     )
-    ax.axvline(best.resolution or 0, color=GREY, linestyle="--", label=label, zorder=1)
+    ax.axvline(best.resolution or 0, color=GRAY, linestyle="--", label=label, zorder=1)
     ax.legend(loc="lower right", bbox_to_anchor=(1, 1), frameon=False, borderaxespad=0)
     return ax

@@ -14,7 +14,7 @@ PALETTE = (
     "#999933",
 )  # fmt: skip
 FOREGROUND = "#222222"
-GREY = "#888888"
+GRAY = "#888888"
 NEGATIVE = "#CC3311"  # the red of his "vibrant" scheme, for negative weights
 
 # Node names are the user's text: a dollar sign or an underscore in one is no markup.
@@ -56,7 +56,7 @@ def node_labels(graph: Graph) -> list[str]:
 
 def write_tag(ax: Axes, text: str, x: float, y: float, size: float = TAG_SIZE) -> None:
     """Write a community's name or id in a box, which sets it apart from the names of nodes."""
-    box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": GREY, "linewidth": 0.5}
+    box = {"boxstyle": "round,pad=0.2", "facecolor": "white", "edgecolor": GRAY, "linewidth": 0.5}
     style = {"size": size, "color": FOREGROUND, "weight": "bold", "bbox": box, **PLAIN}
     ax.text(x, y, text, ha="center", va="center", zorder=4, **style)
 

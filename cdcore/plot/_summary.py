@@ -12,12 +12,12 @@ from cdcore._utils.wording import count
 from cdcore.plot._communities import aggregate_dense, as_rgba
 from cdcore.plot._layout import Adjacency, Points, disc_radii, place_discs
 from cdcore.plot._scene import Scene, add_discs, add_lines, add_note, fit_view, note_isolated
-from cdcore.plot._style import FOREGROUND, GREY, MIN_FONT_SIZE, PLAIN, write_tag
+from cdcore.plot._style import FOREGROUND, GRAY, MIN_FONT_SIZE, PLAIN, write_tag
 
 MAX_COMMUNITIES = 500
 LINKS_PER_COMMUNITY = 3
 MIN_PLAIN_SHARE = 0.9  # of a disc in one color, for an id to be legible without a box
-MIN_SLICE = 0.03  # of a disc; smaller communities share its grey
+MIN_SLICE = 0.03  # of a disc; smaller communities share its gray
 
 
 def draw_summary(ax: Axes, scene: Scene, random: np.random.Generator) -> None:
@@ -68,7 +68,7 @@ def _draw_links(ax: Axes, links: Reals, centers: Points, widest: float) -> None:
     is_upper = drawn.row < drawn.col
     if is_upper.any():
         strengths = np.sqrt(drawn.data[is_upper] / drawn.data.max())
-        colors = np.tile(to_rgba(GREY), (len(strengths), 1))
+        colors = np.tile(to_rgba(GRAY), (len(strengths), 1))
         colors[:, 3] = 0.22 + 0.4 * strengths
         ends = np.column_stack(drawn.coords)[is_upper]
         add_lines(ax, centers[ends], colors, 0.2 + widest * strengths, "links")

@@ -1,6 +1,6 @@
-"""One batch of merges: communities join their best eligible neighbours, as in Borůvka's algorithm.
+"""One batch of merges: communities join their best eligible neighbors, as in Borůvka's algorithm.
 
-The best neighbours are found in parallel, in O(m) time. The merges are then made in descending
+The best neighbors are found in parallel, in O(m) time. The merges are then made in descending
 order of gain, each only if it is still eligible at the sizes that earlier ones have left.
 """
 
@@ -17,12 +17,12 @@ import math
 
 import numpy as np
 
-# The merges that gain least wait for a later batch, when their neighbours have taken shape. Making
+# The merges that gain least wait for a later batch, when their neighbors have taken shape. Making
 # all at once costs up to 0.02 of ARI on sparse LFR graphs.
 BATCH_SHARE = 0.7
 
 cdef enum:
-    # A community may follow a neighbour that has joined another, but only for so many hops. Along a
+    # A community may follow a neighbor that has joined another, but only for so many hops. Along a
     # path of equal gains, one community would otherwise grow until it gains nothing.
     MAX_HOPS = 255
 

@@ -89,7 +89,7 @@ def modularity_gains(graph, const node_t[:, ::1] merges, double resolution=1, ou
 cdef inline node_t joining_step(
     const node_t* parents, const node_t* linked_at, node_t u, node_t v
 ) noexcept nogil:
-    """The latest link on the path between two nodes of a tree. Links get later towards the root."""
+    """The latest link on the path between two nodes of a tree. Links get later toward the root."""
     cdef node_t step = 0
     while u != v:
         if linked_at[v] < linked_at[u]:

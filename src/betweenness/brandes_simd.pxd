@@ -21,7 +21,7 @@ from libc.string cimport memset
 from biconnected_component cimport LANES, Bicomponent, count_arcs
 from csr cimport arc_t, node_t
 from runtime cimport poll_interrupt
-from simd cimport WIDTH, ZEROS, doubles, vectorised
+from simd cimport WIDTH, ZEROS, doubles, vectorized
 
 ctypedef uint16_t lanes_t  # a set of lanes, with a bit for each
 
@@ -126,7 +126,7 @@ cdef inline bint next_level_fits(const Batch* batch, const Bicomponent* graph) n
     )
 
 
-cdef inline vectorised expand_states(
+cdef inline vectorized expand_states(
     Batch* batch, const Bicomponent* graph, Py_ssize_t start, Py_ssize_t stop, uint32_t level_stop
 ) noexcept nogil:
     """Add the DAG arcs that leave some states, and add their sigma to the next level's states."""
@@ -180,7 +180,7 @@ cdef inline int backward_pass(
     return 0
 
 
-cdef inline vectorised accumulate_dependencies(
+cdef inline vectorized accumulate_dependencies(
     Batch* batch, const Bicomponent* graph, Py_ssize_t start, Py_ssize_t stop
 ) noexcept nogil:
     """Turn some states' sigma into coefficients, last first, and add to their arcs' betweenness."""

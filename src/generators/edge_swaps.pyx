@@ -135,7 +135,7 @@ def shuffle_weights(double[::1] weights, const arc_t[::1] bounds, uint64_t seed)
 
 
 def fill_rows(offsets, const node_t[:, ::1] edges, const double[::1] weights):
-    """Return the neighbours and weights of the CSR form of some edges, whose offsets are known."""
+    """Return the neighbors and weights of the CSR form of some edges, whose offsets are known."""
     neighbors_array = np.empty(2 * edges.shape[0], np.int32)
     weights_array = None if weights is None else np.empty(2 * edges.shape[0])
     cdef arc_t[::1] cursors = offsets.copy()

@@ -55,7 +55,7 @@ cdef struct Aggregation:
 
 
 def aggregate(graph, labels, node_t n_labels, team, row_labels=None):
-    """Return the offsets, neighbours, weights, self-loops and degrees. The rows are not sorted.
+    """Return the offsets, neighbors, weights, self-loops and degrees. The rows are not sorted.
 
     If the graph is only some rows of another, `row_labels` has the label of each row.
     """

@@ -54,7 +54,7 @@ cdef void unite_neighbors(void* context, Py_ssize_t task, int thread) noexcept n
         label, limit = forest.labels[node], node if forest.is_sorted else forest.csr.n_nodes
         arc = start = forest.csr.offsets[node]
         end = forest.csr.offsets[node + 1]
-        # Most often all the neighbours with this label have one parent, and one union will do.
+        # Most often all the neighbors with this label have one parent, and one union will do.
         lowest, highest, n_cut, row_cut = -1, -1, 0, 0
         while arc < end and neighbors[arc] < limit:
             is_inside = forest.labels[neighbors[arc]] == label

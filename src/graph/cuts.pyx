@@ -22,7 +22,7 @@ cdef struct Boundary:
 
 
 def find_boundary(graph, labels, candidates, team):
-    """Flag the nodes, or only the `candidates`, that have a neighbour with another label."""
+    """Flag the nodes, or only the `candidates`, that have a neighbor with another label."""
     cdef Team threads = team_of(team)
     result = np.zeros(len(labels), np.uint8)
     cdef Boundary job = Boundary(

@@ -11,9 +11,9 @@ import numpy as np
 
 
 def take_rows(graph, const node_t[::1] chosen, labels=None, wanted=None):
-    """Return the offsets, neighbours and weights of some rows.
+    """Return the offsets, neighbors and weights of some rows.
 
-    With `labels`, row `chosen[i]` keeps only the neighbours whose label is `wanted[i]`.
+    With `labels`, row `chosen[i]` keeps only the neighbors whose label is `wanted[i]`.
     """
     cdef Csr csr = csr_of(graph)
     cdef const node_t* label_of = nodes_of(labels)

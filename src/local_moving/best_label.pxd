@@ -1,4 +1,4 @@
-# The best label for one node: tally its weight to each neighbouring label, and take the top score.
+# The best label for one node: tally its weight to each neighboring label, and take the top score.
 #
 # The tally is a field of a dense array with an entry for each label, and is 0 between visits. Only
 # the upper 32 bits of two scores are compared, so scores within 1e-9 of the node's weight tie,
@@ -116,7 +116,7 @@ cdef inline node_t take_best_label(Visit* visit, state_t* states) noexcept nogil
 
 
 cdef inline bint has_majority(const Visit* visit) noexcept nogil:
-    """Whether the node's own label outscores all its other neighbours together.
+    """Whether the node's own label outscores all its other neighbors together.
 
     Then no label can beat it. This only reads, and takes a third of the time of a tally.
     """

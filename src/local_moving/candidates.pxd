@@ -28,7 +28,7 @@ cdef struct Candidate:
 
 
 cdef struct Candidates:
-    Candidate* others  # room for one for each neighbour, and a spare one
+    Candidate* others  # room for one for each neighbor, and a spare one
     Py_ssize_t n_others
     int64_t own_tally
 

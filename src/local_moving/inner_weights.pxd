@@ -1,7 +1,7 @@
 # The weight inside each community, for the objectives that need it (`nonlinear_t`).
 #
 # A move changes it by the node's edges to two communities. That is exact in place, but not where
-# neighbours move at once, so it is counted again after each sweep in sub-rounds. During such a
+# neighbors move at once, so it is counted again after each sweep in sub-rounds. During such a
 # sweep, the total over all communities stays as it was.
 
 from libc.stdint cimport int64_t

@@ -1,6 +1,6 @@
-# The tally of a few neighbours' labels, by comparing all pairs with vector instructions.
+# The tally of a few neighbors' labels, by comparing all pairs with vector instructions.
 #
-# That is O(degree ** 2), but quicker than a hash table up to some dozens of neighbours: adding to
+# That is O(degree ** 2), but quicker than a hash table up to some dozens of neighbors: adding to
 # a table makes each load wait for the stores before it, in case that they share a label.
 #
 # An entry is compared only with those from its own chunk on. So a label's first entry gets its

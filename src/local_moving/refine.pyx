@@ -1,6 +1,6 @@
 """The refinement phase of Leiden (Traag, Waltman and van Eck 2019).
 
-Each community is split into singletons. Every node that is still alone then joins the neighbouring
+Each community is split into singletons. Every node that is still alone then joins the neighboring
 refined community, inside its own community, where the objective gains most. Refined communities
 only grow, and along edges, so each is connected. Unlike the paper's, this choice is greedy, and
 there is no test for being well connected.
@@ -34,7 +34,7 @@ cdef enum:
 
 # A node's rank is its index in `groups.members`. Its local index is that less its community's
 # start, and a refined community is named by the local index of its first node. So one read tells
-# whether a neighbour is inside, and a community's state stays in the cache.
+# whether a neighbor is inside, and a community's state stays in the cache.
 
 cdef struct Workspace:  # one thread's own, for the community in hand
     # These go by local index.

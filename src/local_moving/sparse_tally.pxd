@@ -1,6 +1,6 @@
 # The best label for one node, where threads share the labels' states and so cannot tally there.
 #
-# The result is that of `best_label.pxd`, from O(degree) memory. A few neighbours' labels are
+# The result is that of `best_label.pxd`, from O(degree) memory. A few neighbors' labels are
 # compared pairwise, and many go into a hash table.
 
 from libc.stdint cimport INT64_MIN, int32_t, int64_t, uint32_t
@@ -15,7 +15,7 @@ from runtime cimport scratch
 from visit cimport Visit
 
 cdef enum:
-    MAX_PAIRWISE = 48           # neighbours
+    MAX_PAIRWISE = 48           # neighbors
     MAX_PAIRWISE_WEIGHTED = 24
 
 
@@ -57,7 +57,7 @@ cdef inline node_t best_label_sparsely(
 cdef inline int64_t gather_labels(
     const Visit* visit, const Overlay* overlay, int64_t* amounts, int64_t* total
 ) noexcept nogil:
-    """List the neighbours' labels and any edges' scores. Return the own label's tally."""
+    """List the neighbors' labels and any edges' scores. Return the own label's tally."""
     cdef Overlay labels = overlay[0]  # a local copy stays in registers
     cdef const node_t* neighbors = visit.neighbors
     cdef const double* weights = visit.weights

@@ -7,7 +7,7 @@ the labels.
 
 Active set
     A byte for each node says whether it is to be visited. A visit clears it, and a move activates
-    the neighbours outside the new label.
+    the neighbors outside the new label.
 Blocks
     Nodes come in blocks of consecutive positions. Within each they are visited in a given order,
     or by position if few are active.
@@ -70,7 +70,7 @@ cdef class Mover:
       `constraints`, fixed nodes stay, and no community grows past the largest size. At a positive
       `temperature`, in the units of the weights, a sweep is a heat bath; see `candidates.pxd`.
     - Hop attenuation, given each node's `preferences` and the `attenuation`.
-    - Otherwise, the label with the most weight among the neighbours.
+    - Otherwise, the label with the most weight among the neighbors.
     """
 
     cdef readonly object graph, labels

@@ -121,7 +121,7 @@ cdef inline Py_ssize_t sweep_block(
         make_and_invert(sweep, &labels, &states, &move, rule)
         if log:
             log[n_moves] = move
-            if sweep.activated:  # it may have followed a neighbour that moves in another block
+            if sweep.activated:  # it may have followed a neighbor that moves in another block
                 store_flag_relaxed(&sweep.activated[move.node], True)
         n_moves += 1
     if log:  # undoing a move turns its entry back into that move
@@ -286,7 +286,7 @@ cdef inline node_t find_empty(
 cdef inline void activate_neighbors(
     const Sweep* sweep, const node_t* neighbor_labels, const Move* move
 ) noexcept nogil:
-    """Flag the neighbours outside the node's new label; those inside only gained support.
+    """Flag the neighbors outside the node's new label; those inside only gained support.
 
     Across a negative edge it is the other way round, so on a signed graph all are flagged.
     """

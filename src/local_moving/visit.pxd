@@ -24,7 +24,7 @@ cdef struct Visit:
     const double* weights     # of the edges to them; NULL when each weighs 1
     double total_weight       # of those edges
     const node_t* labels      # of all nodes
-    node_t* neighbor_labels   # scratch space, one entry for each neighbour
+    node_t* neighbor_labels   # scratch space, one entry for each neighbor
 
     # The objective sets these.
     const NullModel* model

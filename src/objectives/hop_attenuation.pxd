@@ -1,6 +1,6 @@
 # Label propagation with hop attenuation and node preference (Leung, Hui, Lio and Crowcroft 2009).
 #
-# Node v scores label l by the sum of s_u * f_u * w_uv over its neighbours u with that label. The
+# Node v scores label l by the sum of s_u * f_u * w_uv over its neighbors u with that label. The
 # hop score s_u falls each time that the label is passed on, and f_u is the fixed preference for u.
 
 from libc.stdint cimport int64_t
@@ -43,7 +43,7 @@ cdef inline double strength_after_move(
     const view_t* states, const Visit* visit, node_t label, const double* preferences,
     double attenuation,
 ) noexcept nogil:
-    """The node takes the best hop score among the label's neighbours, less the attenuation."""
+    """The node takes the best hop score among the label's neighbors, less the attenuation."""
     cdef double score, best = 0
     cdef Py_ssize_t i
     for i in range(visit.n_neighbors):

@@ -1,7 +1,7 @@
-"""Sums over the common neighbours of the two ends of each edge.
+"""Sums over the common neighbors of the two ends of each edge.
 
 As in triangle counting, each edge is owned by its end of higher degree. That end marks its
-neighbours in an array over all nodes, and the other end's row is summed against that without a
+neighbors in an array over all nodes, and the other end's row is summed against that without a
 branch. An edge costs the smaller of its two degrees. It has one owner, so threads never write to
 the same entry.
 
@@ -34,7 +34,7 @@ ctypedef fused mark_t:
     uint32_t
 
 
-cdef struct Closed:  # a node's closed neighbourhood
+cdef struct Closed:  # a node's closed neighborhood
     double own_weight  # the mean of its edges' weights
     double inverse_norm
 
@@ -104,7 +104,7 @@ def find_similarities(graph, team, between=None):
 
 
 def find_densities(graph, similarities, reverse_arcs, team):
-    """Return the neighbourhood density that each arc would have at weight 1."""
+    """Return the neighborhood density that each arc would have at weight 1."""
     cdef Team threads = team_of(team)
     cdef Job job
     densities, memory = np.empty_like(similarities), []
@@ -158,7 +158,7 @@ cdef inline void mark_row(
     const Csr* csr, node_t node, mark_t* marks, const double* values, double factor,
     double* scaled,
 ) noexcept nogil:
-    """Mark a node's neighbours, and list its arcs' scaled values. Without any, every mark is 1."""
+    """Mark a node's neighbors, and list its arcs' scaled values. Without any, every mark is 1."""
     cdef arc_t start = csr.offsets[node]
     cdef node_t index
     for index in range(row_length(csr, node)):
@@ -296,7 +296,7 @@ cdef inline double dot_product(
 # Density.
 
 cdef void add_end_terms(void* context, Py_ssize_t task, int thread) noexcept nogil:
-    """An edge's own two ends are in both closed neighbourhoods."""
+    """An edge's own two ends are in both closed neighborhoods."""
     cdef const Job* job = <Job*> context
     cdef const double* similarities = job.similarities
     cdef double* densities = job.densities
@@ -329,7 +329,7 @@ cdef inline void add_triangles(
     const Job* job, node_t node, const node_t* owned, Py_ssize_t n_owned, mark_t* marks,
     double* values,
 ) noexcept nogil:
-    """Add the similarities from both ends of some edges to their common neighbours."""
+    """Add the similarities from both ends of some edges to their common neighbors."""
     cdef const Csr* csr = &job.csr
     cdef const node_t* neighbors = csr.neighbors
     cdef const double* similarities = job.similarities

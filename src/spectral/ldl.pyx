@@ -12,7 +12,7 @@ from libc.stdint cimport int64_t
 
 from csr cimport Csr, arc_t, node_t, csr_of, weight_of
 from runtime cimport poll_interrupt
-from simd cimport WIDTH, doubles, vectorised
+from simd cimport WIDTH, doubles, vectorized
 
 import numpy as np
 
@@ -75,7 +75,7 @@ def factorize(graph, pattern, const double[::1] diagonal):
     return np.asarray(multipliers), 1 / np.asarray(pivots)
 
 
-cdef vectorised add_column(
+cdef vectorized add_column(
     double* update, double pivot, const double* multipliers, arc_t length
 ) noexcept nogil:
     """Add a column's update to the column of its first row."""

@@ -6,7 +6,7 @@ from libc.stdint cimport int64_t
 from csr cimport arc_t, node_t
 from multivector cimport Row, axpy, pack, scale, set_zero, unpack
 from runtime cimport data_of, poll_interrupt
-from simd cimport vectorised
+from simd cimport vectorized
 
 cdef enum:
     NODES_PER_POLL = 1024  # between checks for Ctrl-C
@@ -80,7 +80,7 @@ cdef class LdlFactors:
         return 0
 
 
-cdef vectorised forward_substitution(
+cdef vectorized forward_substitution(
     LdlFactors self, Row* panel, node_t start, node_t stop
 ) noexcept nogil:
     """Solve with a range of the columns of L."""
@@ -93,7 +93,7 @@ cdef vectorised forward_substitution(
             axpy(panel + self.rows[entry], self.multipliers[entry], &row)
 
 
-cdef vectorised back_substitution(
+cdef vectorized back_substitution(
     LdlFactors self, Row* panel, node_t start, node_t stop
 ) noexcept nogil:
     """Solve with a range of the rows of D L'."""

@@ -3,7 +3,7 @@
 # A sparse product then reads each arc and each neighbor's cache line once for all eight vectors.
 # The vectors never mix, so a column's result does not depend on which others share its panel.
 
-from simd cimport WIDTH, ZEROS, doubles, vectorised
+from simd cimport WIDTH, ZEROS, doubles, vectorized
 from csr cimport prefetch
 
 cdef enum:
@@ -41,7 +41,7 @@ cdef inline bint has_panel_rows(const double[:, :] columns) noexcept nogil:
     return columns.shape[1] == COLUMNS and columns.strides[1] == sizeof(double)
 
 
-cdef inline vectorised pack(
+cdef inline vectorized pack(
     Row* panel, const double[:, :] columns, const double[::1] row_scales
 ) noexcept nogil:
     """Set panel = diag(row_scales) columns, padded to eight columns with zeros."""
@@ -58,7 +58,7 @@ cdef inline vectorised pack(
                 (<double*> &panel[node])[column] = columns[node, column] * row_scales[node]
 
 
-cdef inline vectorised unpack(
+cdef inline vectorized unpack(
     Row* panel, double[:, :] columns, const double[::1] row_scales
 ) noexcept nogil:
     """Set columns = diag(row_scales) panel. The panel is scaled in place."""

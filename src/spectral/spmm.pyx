@@ -10,7 +10,7 @@ A product takes O(n + m) time for eight vectors. A workspace holds two panels, o
 cimport cython
 from libc.stdint cimport int64_t
 
-from simd cimport vectorised
+from simd cimport vectorized
 from multivector cimport COLUMNS, Row, axpy, pack, scale, set_zero, unpack
 from csr cimport Csr, arc_t, node_t, prefetch, csr_of
 from runtime cimport data_of, poll_interrupt, scratch
@@ -104,7 +104,7 @@ cdef class SpmmWorkspace:
         return 0
 
 
-cdef vectorised step_rows(SpmmWorkspace self, node_t start, node_t stop) noexcept nogil:
+cdef vectorized step_rows(SpmmWorkspace self, node_t start, node_t stop) noexcept nogil:
     """Compute a range of rows of x_next."""
     cdef Csr csr = self.csr
     cdef Recurrence state = self.state

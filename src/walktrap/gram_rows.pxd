@@ -11,7 +11,7 @@ from accumulator cimport accumulate
 from csr cimport node_t
 from float_simd cimport FLOAT_WIDTH, floats
 from runtime cimport allocate
-from simd cimport vectorised
+from simd cimport vectorized
 
 cdef enum:
     PARTIAL_SUMS = 4  # for each label, so that consecutive additions to it need not wait
@@ -108,7 +108,7 @@ cdef inline void accumulate_entries(const GramRow* row, LabelSums* sums) noexcep
     sums.n_touched = n_touched
 
 
-cdef inline vectorised add_values(float* values, const float* more, node_t length) noexcept nogil:
+cdef inline vectorized add_values(float* values, const float* more, node_t length) noexcept nogil:
     cdef node_t i, n_registers = length // FLOAT_WIDTH
     for i in range(n_registers):
         (<floats*> values)[i] += (<const floats*> more)[i]

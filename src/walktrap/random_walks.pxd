@@ -13,7 +13,7 @@ from libc.string cimport memset
 from csr cimport arc_t, node_t
 from float_simd cimport FLOAT_WIDTH, FLOAT_ZEROS, floats
 from runtime cimport poll_interrupt
-from simd cimport vectorised
+from simd cimport vectorized
 
 cdef enum:
     WALKS = 32  # in a panel, so that one node's entries fill a pair of cache lines
@@ -89,7 +89,7 @@ cdef inline int64_t spread(
     return n_steps
 
 
-cdef inline vectorised push(Walks* walks) noexcept nogil:
+cdef inline vectorized push(Walks* walks) noexcept nogil:
     """Move all probability from `current` to `next`, and list the nodes that it reaches."""
     cdef MarkovChain chain = walks.chain
     cdef Lanes* target = walks.next
@@ -112,7 +112,7 @@ cdef inline vectorised push(Walks* walks) noexcept nogil:
     walks.n_reached = n_reached
 
 
-cdef inline vectorised divide_by_stationary(Walks* walks) noexcept nogil:
+cdef inline vectorized divide_by_stationary(Walks* walks) noexcept nogil:
     cdef node_t i, node
     cdef Lanes ratios
     for i in range(walks.n_reached):
@@ -153,13 +153,13 @@ cdef inline int finish_densely(Walks* walks, int64_t n_steps) except -1 nogil:
     return 0
 
 
-cdef inline vectorised subtract(Walks* walks, const Lanes* constants) noexcept nogil:
+cdef inline vectorized subtract(Walks* walks, const Lanes* constants) noexcept nogil:
     cdef node_t node
     for node in range(walks.start, walks.stop):
         axpy(&walks.current[node], -1, constants)
 
 
-cdef inline vectorised pull(
+cdef inline vectorized pull(
     Walks* walks, node_t start, node_t stop, const Lanes* old_mean, Lanes* new_mean
 ) noexcept nogil:
     """Set some rows of `next` to P `current` - `old_mean`, and find their part of its mean."""

@@ -105,7 +105,7 @@ def test_each_merge_is_the_best_that_passes_the_threshold(hub_limits, graph, thr
 )
 def test_a_pair_becomes_eligible_when_one_end_absorbs_negative_modularity(inner_edges, hub_limits):
     # Node 3 merges first, which makes a hub. The pair (1, 2) then gains most but is not eligible,
-    # until 1 has absorbed the center of a star, which is no neighbour of 2. The light
+    # until 1 has absorbed the center of a star, which is no neighbor of 2. The light
     # leaves give 1 the longer row, so that it is the one kept.
     spokes = [(0, leaf, 1) for leaf in range(5, 105)]
     spokes += [(1, leaf, 0.001) for leaf in range(105, 210)]

@@ -63,7 +63,7 @@ def test_the_sides_of_a_bipartite_component_meet_before_components_do():
 
 
 def test_a_hub_that_would_fill_memory_is_named():
-    with pytest.raises(MemoryError, match="node 0 alone has 1,000,000 neighbours"):
+    with pytest.raises(MemoryError, match="node 0 alone has 1,000,000 neighbors"):
         cdcore.average_linkage(star(1_000_000))
 
 
@@ -74,5 +74,5 @@ def test_pairs_are_counted_exactly_near_the_limit(monkeypatch):
     monkeypatch.setattr(psutil, "virtual_memory", lambda: SimpleNamespace(total=needed))
     assert cdcore.average_linkage(graph, 12).n_communities == 12
     needed -= 1
-    with pytest.raises(MemoryError, match="share a neighbour"):
+    with pytest.raises(MemoryError, match="share a neighbor"):
         cdcore.average_linkage(graph)

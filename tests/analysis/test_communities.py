@@ -13,7 +13,7 @@ FUNCTIONS = [describe, community_graph, memberships]
 
 
 @st.composite
-def labelled(draw):
+def labeled(draw):
     """A graph that may be directed or bipartite, and labels that are not 0, 1, ..."""
     graph, kind = draw(graphs()), draw(st.sampled_from(["plain", "directed", "bipartite"]))
     random = np.random.default_rng(draw(st.integers(0, 99)))
@@ -28,7 +28,7 @@ def edge_table(graph, labels):
     return table.assign(cu=np.take(labels, table.u), cv=np.take(labels, table.v))
 
 
-@given(labelled())
+@given(labeled())
 def test_describe_equals_pandas(case):
     graph, labels = case
     found, edges = describe(graph, labels, top=2), edge_table(graph, labels)
@@ -65,7 +65,7 @@ def test_the_modularity_of_a_bipartite_graph_is_barbers():
     assert found.modularity.tolist() == pytest.approx(expected)
 
 
-@given(labelled())
+@given(labeled())
 def test_community_graph_equals_pandas(case):
     graph, labels = case
     found, edges = community_graph(graph, labels), edge_table(graph, labels)
@@ -79,7 +79,7 @@ def test_community_graph_equals_pandas(case):
     assert found.node_attributes["size"].tolist() == [labels.count(c) for c in found.nodes]
 
 
-@given(labelled())
+@given(labeled())
 def test_memberships_equal_sums_over_the_edges(case):
     graph, labels = case
     expected = pd.DataFrame(0.0, range(graph.n_nodes), sorted({*labels}))

@@ -55,7 +55,7 @@ def test_a_fixed_isolated_node_keeps_its_community():
     assert found.communities == [{-1, 0, 1, 2}, {3, 4, 5}, {-2}]
 
 
-def test_nodes_without_neighbours_are_not_sampled():
+def test_nodes_without_neighbors_are_not_sampled():
     graph, _ = with_isolated(GRAPH, 20_000)
     found, expected = (cdcore.edge_betweenness(each, samples=20) for each in (graph, GRAPH))
     np.testing.assert_allclose(found, expected)

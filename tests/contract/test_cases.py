@@ -1,6 +1,6 @@
 """Small inputs that break other libraries, for every algorithm that each can apply to.
 
-A particular partition binds the methods that maximise modularity. The others must give what they
+A particular partition binds the methods that maximize modularity. The others must give what they
 give on the plain form of the input.
 """
 
@@ -40,7 +40,7 @@ from tests.graphs import (
     with_nodes,
 )
 
-maximisers = for_each(lambda each: "resolution" in each.parameters)
+maximizers = for_each(lambda each: "resolution" in each.parameters)
 
 
 def clique(n):
@@ -51,7 +51,7 @@ def with_bridge(weight):
     return [(u, v, weight if (u, v) == (2, 3) else 1) for u, v in BRIDGED]
 
 
-@maximisers
+@maximizers
 def test_rounding_is_no_gain(run):
     options = {"iterations": -1} if "iterations" in run.parameters else {}
     assert run([(*edge, 0.1) for edge in cycle(6)], **options).modularity == pytest.approx(1 / 6)
@@ -107,7 +107,7 @@ def test_the_reported_score_uses_the_weights(run):
         assert (found.communities, found.modularity) == ([{0, 1}, {2, 3}, {4, 5}], 0.15625)
 
 
-@maximisers
+@maximizers
 def test_a_higher_resolution_gives_more_communities(run):
     assert [run(BRIDGED, resolution=x).n_communities for x in (0.1, 1, 10)] == [1, 2, 6]
 

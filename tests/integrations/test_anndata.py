@@ -130,7 +130,7 @@ def test_bad_arguments_are_named_and_change_nothing(cells, options, message):
     assert list(cells.obs) == ["truth"]
 
 
-def test_neighbours_must_come_first():
+def test_neighbors_must_come_first():
     with pytest.raises(ValueError, match=r"run scanpy\.pp\.neighbors first"):
         leiden(anndata.AnnData(np.zeros((5, 1))))
 

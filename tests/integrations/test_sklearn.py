@@ -78,7 +78,7 @@ def test_distances_that_overflow_are_refused():
         Leiden().fit(make_blobs(50, random_state=0)[0] * 1e160)
 
 
-def test_after_a_neighbours_transformer():
+def test_after_a_neighbors_transformer():
     points, _ = make_blobs(200, random_state=0)
     steps = KNeighborsTransformer(n_neighbors=10), Leiden(affinity="precomputed_nearest_neighbors")
     assert np.array_equal(make_pipeline(*steps).fit_predict(points), Leiden().fit_predict(points))

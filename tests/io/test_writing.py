@@ -49,7 +49,7 @@ def test_a_graphs_own_attributes_are_kept(tmp_path, name):
     ("name", "edge", "message"),
     [
         ("a.gexf", ("\x01", "b"), "control character"),
-        ("a.csv", (1, "1"), "spelt the same"),
+        ("a.csv", (1, "1"), "spelled the same"),
         ("a.xlsx", (1, 2), "name a"),
     ],
 )

@@ -36,7 +36,7 @@ def modularity(rows, labels, resolution=1.0):
 
 
 def move_scores(rows, labels, node, resolution=1.0):
-    """Return (N_vl - k_v K_l / 2m) / k_v for the node's own label and its neighbours'."""
+    """Return (N_vl - k_v K_l / 2m) / k_v for the node's own label and its neighbors'."""
     degree = degrees(rows)
     volume = sum(degree.values())
     if not degree[node]:

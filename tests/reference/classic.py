@@ -20,7 +20,7 @@ def girvan_newman(graph):
 
 
 def jaccard(graph, closed):
-    """Return the weighted Jaccard similarity of every two open or closed neighbourhoods."""
+    """Return the weighted Jaccard similarity of every two open or closed neighborhoods."""
     rows = graph.to_scipy().toarray().astype(float)
     np.fill_diagonal(rows, 0)
     if closed:
@@ -30,7 +30,7 @@ def jaccard(graph, closed):
 
 
 def spectral_matrix(graph, method):
-    """Return the modularity matrix, the normalised Laplacian or the Laplacian."""
+    """Return the modularity matrix, the normalized Laplacian or the Laplacian."""
     adjacency = graph.to_scipy().toarray().astype(float)
     adjacency += np.diag(adjacency.diagonal())
     degrees = adjacency.sum(axis=1)

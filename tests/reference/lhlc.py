@@ -6,7 +6,7 @@ class TiedLabelsError(Exception):
 
 
 def lhlc(rows, order, attenuation, preference, max_sweeps=100):
-    """Each sweep visits, in ``order``, the nodes whose neighbours have changed."""
+    """Each sweep visits, in ``order``, the nodes whose neighbors have changed."""
     degree = degrees(rows)
     labels, scores, due = list(rows), [1.0] * len(rows), set(rows)
     for _ in range(max_sweeps):

@@ -35,7 +35,7 @@ def best_labels(rows, labels, node, candidates, quality):
 
 
 def move_nodes(rows, labels, order, quality):
-    """Move each node that has neighbours to the best of their communities, or to a new one."""
+    """Move each node that has neighbors to the best of their communities, or to a new one."""
     labels = list(labels)
     for node in order:
         if candidates := [labels[neighbor] for neighbor in rows[node] if neighbor != node]:

@@ -33,7 +33,7 @@ class LocalMoving:
         self._active[:] = True if active is None else active
 
     def until_inactive(self, max_sweeps: int = MAX_SWEEPS, min_gain: float = 0) -> Positions:
-        """Revisit the nodes whose neighbours moved, until the active set is empty.
+        """Revisit the nodes whose neighbors moved, until the active set is empty.
 
         Under an objective, a sweep that gains less than ``min_gain`` of the weight is the last.
         """
@@ -69,7 +69,7 @@ class LocalMoving:
     ) -> Positions:
         """Visit every node, or the active set, until more than a share of all keep their label.
 
-        A node without neighbours cannot move, and is not counted.
+        A node without neighbors cannot move, and is not counted.
         """
         offsets = self._graph.offsets
         n_nodes = int(np.count_nonzero(offsets[1:] - offsets[:-1]))

@@ -144,7 +144,7 @@ def leiden(
         matched as labels are. Those that start together stay together, even if that leaves a
         community disconnected.
     min_size : int, default 1
-        The fewest nodes in a community. A smaller one joins a neighbour, unless it is a whole
+        The fewest nodes in a community. A smaller one joins a neighbor, unless it is a whole
         connected component of the positive edges. With ``k``, any ``k * min_size`` up to the number
         of nodes is met, as a last resort by communities that are not connected.
     max_size : int, optional

@@ -38,9 +38,9 @@ def resize(
 
 
 def absorb_small(graph: Backend, labels: Positions, min_size: int) -> Positions:
-    """Let each community that is too small join the neighbour with which modularity fares best.
+    """Let each community that is too small join the neighbor with which modularity fares best.
 
-    One that is a whole connected component has no neighbour, and stays.
+    One that is a whole connected component has no neighbor, and stays.
     """
     labels, n_labels = number_by_first_node(labels)
     sizes, groups = np.bincount(labels), np.arange(n_labels, dtype=np.int32)

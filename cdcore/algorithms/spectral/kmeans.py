@@ -68,7 +68,7 @@ def pivoted_qr_labels(vectors: Reals, runner: Runner) -> Positions:
     """Cluster the rows of k orthonormal columns directly (Damle, Minden and Ying 2019).
 
     Column-pivoted QR of the transpose picks k rows that are nearly orthogonal. Their polar factor
-    rotates them onto the axes, and each row is labelled by its largest coordinate.
+    rotates them onto the axes, and each row is labeled by its largest coordinate.
     """
     k = vectors.shape[1]
     rows = vectors.astype(np.float32)

@@ -35,7 +35,7 @@ def build_as_declared(
 
     graph_data = build(names, *with_reverses(source, target, weights, is_edge), rules)
     symmetrized = undirected()  # in which each such record still counts once
-    if len(symmetrized.neighbors) != len(graph_data.neighbors):  # some signs have cancelled
+    if len(symmetrized.neighbors) != len(graph_data.neighbors):  # some signs have canceled
         return graph_data
     return graph_data._replace(weights=symmetrized.weights)
 

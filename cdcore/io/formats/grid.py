@@ -29,7 +29,7 @@ HEAD_CHARACTERS = 1_000_000  # within which the header must end
 
 def parse_if_grid(text: str, options: Options) -> GraphData | None:
     """Return the graph in a table that is plainly a matrix, or None for any other."""
-    graph_data = _parse_labelled_grid(text, options)
+    graph_data = _parse_labeled_grid(text, options)
     if graph_data or not may_be_cross_table(options.selection, options.rules):
         return graph_data
     table = _without_title(Table(text, options.layout))
@@ -88,7 +88,7 @@ def _has_header(table: Table, asked: bool | None) -> bool:
 
 def parse_grid(text: str, options: Options) -> GraphData:
     """Return the graph in a square table. Where their names differ, rows and columns pair up."""
-    if graph_data := _parse_labelled_grid(text, options):
+    if graph_data := _parse_labeled_grid(text, options):
         return graph_data
     if options.rules.bipartite:
         return _parse_cross_table(_without_title(Table(text, options.layout)), options)
@@ -136,7 +136,7 @@ def _are_numbers(texts: list[str]) -> bool:
     return all(map(NUMBER.fullmatch, texts))
 
 
-def _parse_labelled_grid(text: str, options: Options) -> GraphData | None:
+def _parse_labeled_grid(text: str, options: Options) -> GraphData | None:
     """Return the graph in a table whose header lists its first column, or None for any other."""
     if _is_too_long(text):
         return None  # which spares a long list of edges from being split twice
