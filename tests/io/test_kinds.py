@@ -256,3 +256,79 @@ def test_writing_keeps_the_attributes_of_edges(tmp_path, name, kind, convert):
         for u, v, data in copy.edges.data()
     ]
     assert found == list(network.edges.data())
+
+
+PAIR = '<node id="1"/><node id="2"/>'
+GML_PAIR = "node [ id 1 ] node [ id 2 ]"
+
+
+def graphml(default, body):
+    return f'<graphml><graph edgedefault="{default}">{PAIR}{body}</graph></graphml>'
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        graphml("Directed", '<edge source="1" target="2"/>'),
+        graphml("undirected", '<edge source="1" target="2" directed="True"/>'),
+        f'<gexf><graph>{PAIR}<edge source="1" target="2" type="Directed"/></graph></gexf>',
+        f'graph [ directed "1" {GML_PAIR} edge [ source 1 target 2 ] ]',
+        f"graph [ Directed true {GML_PAIR} edge [ source 1 target 2 ] ]",
+    ],
+)
+def test_direction_is_kept_however_it_is_spelled(write, text):
+    assert dense(read(write(text))).tolist() == [[0, 1], [0, 0]]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (graphml("digraph", ""), "line 1: edgedefault must be 'directed' or 'undirected'"),
+        (graphml("undirected", '<edge source="1" target="2" directed="yes"/>'), "not 'yes'"),
+        (f"graph [ directed 2 {GML_PAIR} ]", "directed must be 0 or 1"),
+        ("*Vertices 3 5\n*Edges\n", "line 1: the first mode cannot have 5 of 3"),
+    ],
+)
+def test_an_impossible_declaration_is_refused(write, text, message):
+    with pytest.raises(ValueError, match=message):
+        read(write(text))
+
+
+def nested(outer, inner):
+    inside = f'<graph edgedefault="{inner}"><node id="4"/><edge source="3" target="4"/></graph>'
+    return graphml(outer, f'<node id="3">{inside}</node><edge source="1" target="2"/>')
+
+
+@pytest.mark.parametrize(
+    ("text", "directed", "arcs"),
+    [
+        (nested("undirected", "directed"), None, [[1, 2], [2, 1], [3, 4]]),
+        (nested("directed", "undirected"), None, [[1, 2], [3, 4], [4, 3]]),
+        (
+            f'graph [ Creator "Gephi" directed 1 {GML_PAIR} node [ id 3 ] '
+            "edge [ source 1 target 2 directed 1 ] edge [ source 2 target 3 directed 0 ] ]",
+            None,
+            [[1, 2], [2, 3], [3, 2]],
+        ),
+        (
+            "*Vertices 3\n*Matrix\n0 1 0\n0 0 0\n0 0 0\n*Edges\n2 3\n",
+            True,
+            [[1, 2], [2, 3], [3, 2]],
+        ),
+    ],
+)
+def test_an_undirected_edge_among_arcs_is_two_arcs(write, text, directed, arcs):
+    graph = read(write(text), directed=directed)
+    assert graph.nodes[graph.edges()].tolist() == arcs
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "*Vertices 3\n*Edges\n1 2\n2 1\n2 3\n",
+        "% sym unweighted\n1 2\n2 1\n2 3\n",
+        "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 3\n1 2\n2 1\n3 2\n",
+    ],
+)
+def test_a_file_that_is_declared_undirected_has_no_direction_to_drop(write, text):
+    assert repr(read(write(text))) == "<Graph: 3 nodes, 2 edges>"

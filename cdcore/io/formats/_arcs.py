@@ -19,14 +19,14 @@ def build_as_declared(
     """Build a graph with the direction that a file declares, unless the ``rules`` overrule it.
 
     ``is_directed`` is None if the file does not say. ``is_edge`` flags any undirected records among
-    the arcs of a directed file. In a directed graph, each undirected record is two arcs.
+    the others. In a directed graph, each undirected record is two arcs.
     """
     names, source, target, weights = records[:4]
-    if is_directed is None:
+    if is_directed is None and not rules.directed:
         return build(names, source, target, weights, rules)
     undirected = partial(build, names, source, target, weights, rules._replace(directed=False))
-    if not is_directed:
-        return undirected().with_direction(rules.directed)
+    if is_directed is False:
+        return undirected().with_info(symmetrized=False).with_direction(rules.directed)
     if rules.directed is False:
         return undirected().with_info(symmetrized=True)
     rules = rules._replace(directed=True)

@@ -10,7 +10,7 @@ from cdcore._inputs.attributes import NodeAttributes
 from cdcore._inputs.checks import check_weight_name, check_weights, name_edge
 from cdcore._inputs.edges import Records
 from cdcore._inputs.libraries import with_edge_attributes
-from cdcore._utils.types import Names, Positions, Reals
+from cdcore._utils.types import Flags, Names, Positions, Reals
 from cdcore.io._options import Options
 from cdcore.io._text.source import LineError, composed, quote, to_names
 from cdcore.io.formats._arcs import build_as_declared, from_arcs, from_multi_edges, from_records
@@ -32,9 +32,9 @@ class Edges(NamedTuple):
     keys: Collection[str]  # the names of their attributes
     weight_key: str | None
     weights: Sequence[str | None]  # of each edge, if there is a ``weight_key``
-    directed: bool | None  # None if the document does not say
+    directed: bool | None  # by default; None if the document does not say
+    directions: Sequence[bool | None]  # of each edge, which may overrule the default
     multigraph: bool  # whether a repeated edge is a parallel edge, even without weights
-    undirected: Sequence[int] = ()  # the edges that overrule a directed document
 
 
 def choose_weight_key(
@@ -83,21 +83,30 @@ def from_elements(
     elif edges.sources:
         check_weight_name(options.weight)
 
+    declared, is_edge = _declared_direction(edges)
+    is_directed = options.rules.directed if declared is None else declared
     build = from_records
-    is_directed = options.rules.directed if edges.directed is None else edges.directed
     if is_directed and (edges.multigraph or weights is not None):
         build = from_arcs
     elif edges.multigraph:
         build = from_multi_edges
-    is_edge = None
-    if edges.directed and edges.undirected:
-        is_edge = np.zeros(len(source), bool)
-        is_edge[edges.undirected] = True
     records = Records(names, source, target, weights)
-    graph_data = build_as_declared(build, records, edges.directed, is_edge, options.rules)
+    graph_data = build_as_declared(build, records, declared, is_edge, options.rules)
     graph_data = graph_data._replace(attributes=nodes.attributes)
     graph_data = with_edge_attributes(graph_data, edges.weight_key, edges.keys)
-    return graph_data if edges.directed else graph_data.with_info(symmetrized=False)
+    return graph_data if declared else graph_data.with_info(symmetrized=False)
+
+
+def _declared_direction(edges: Edges) -> tuple[bool | None, Flags | None]:
+    """Tell whether a document is directed, and flag any undirected edges among its arcs."""
+    directions = set(edges.directions) or {edges.directed}
+    if directions == {None}:
+        return None, None
+    if True not in directions:
+        return False, None
+    if len(directions) == 1:
+        return True, None
+    return True, ~np.array(edges.directions, bool)
 
 
 def _names(nodes: Nodes) -> Names:

@@ -1,6 +1,7 @@
 """Reading XML. NetworkX's readers refuse some of Gephi's files, and expand entities."""
 
 import re
+from collections.abc import Mapping
 from typing import Any, ClassVar
 from xml.parsers import expat
 
@@ -15,8 +16,8 @@ Attributes = dict[str, str]
 DECLARATION = re.compile(rb"""[\x80-\xff]{0,3}<\?xml\s[^>]*?encoding\s*=\s*["']([\w.:-]+)""")
 DECLARATION_BYTES = 1000
 EXPAT_ENCODINGS = (b"utf-8", b"utf-16")  # which Expat reads as they are, in either byte order
-BOOLEANS = {"true": True, "1": True, "false": False, "0": False}
-IS_DIRECTED = {"directed": True, "undirected": False, "mutual": False}
+BOOLEANS = {"true": True, "false": False, "1": True, "0": False}
+IS_DIRECTED = {"directed": True, "undirected": False, "mutual": False, "mixed": None}
 INTEGER_TYPES = ("int", "integer", "long", "short", "byte", "biginteger")
 FLOAT_TYPES = ("float", "double", "bigdecimal")
 
@@ -44,6 +45,7 @@ class Reader:
         self.parser = expat.ParserCreate()
         self._has_graph = False
         self._is_directed_by_default: bool | None = None
+        self._nested_defaults: dict[int, bool | None] = {}  # of the graphs within nodes, by depth
         self._directions: list[bool | None] = []  # of each edge
         self._lines: dict[str, list[int]] = {"node": [], "edge": []}
 
@@ -103,11 +105,15 @@ class Reader:
         if weight_key is not None:
             texts, default = columns.get(weight_key, {}), self.edge_defaults.get(weight_key)
             weights = [texts.get(index) or default for index in range(len(self.sources))]
-        directions = set(self._directions) or {self._is_directed_by_default}
-        directed = None if directions == {None} else True in directions
-        undirected = [i for i, each in enumerate(self._directions) if not each] if directed else []
         return Edges(
-            self.sources, self.targets, keys, weight_key, weights, directed, True, undirected
+            self.sources,
+            self.targets,
+            keys,
+            weight_key,
+            weights,
+            self._is_directed_by_default,
+            self._directions,
+            multigraph=True,
         )
 
     def labels(self) -> list[str]:
@@ -130,12 +136,27 @@ class Reader:
         """Close an element."""
         self.open_elements.pop()
 
+    def direction(
+        self, attributes: Attributes, name: str, meanings: Mapping[str, bool | None]
+    ) -> bool | None:
+        """Tell whether an attribute, in any letter case, declares direction. None if absent."""
+        word = attributes.get(name, "").strip().lower()
+        if word and word not in meanings:
+            first, second, *_ = meanings
+            raise self.fault(f"{name} must be {first!r} or {second!r}, not {quote(word)}")
+        return meanings.get(word)
+
     def add_graph(self, directed: bool | None) -> None:
-        """Begin a graph. One inside a node is part of the outer graph."""
-        if self._has_graph and len(self.open_elements) == 2:
+        """Begin a graph. One inside a node is part of the outer one, with a default of its own."""
+        depth = len(self.open_elements)
+        if not self._has_graph:
+            self._has_graph, self._is_directed_by_default = True, directed
+        elif depth == 2:
             raise self.fault("the file holds more than one graph")
-        self._has_graph = True
-        self._is_directed_by_default = self._is_directed_by_default or directed
+        elif directed is None:
+            self._nested_defaults[depth] = self._is_directed_by_default
+        else:
+            self._nested_defaults[depth] = directed
 
     def add_node(self, name: str, attributes: dict[str, Any]) -> int:
         """Add a node, and return its index."""
@@ -149,7 +170,10 @@ class Reader:
         self.sources.append(attributes["source"])
         self.targets.append(attributes["target"])
         self._lines["edge"].append(self.parser.CurrentLineNumber)
-        self._directions.append(self._is_directed_by_default if directed is None else directed)
+        if directed is None:
+            parent_depth = len(self.open_elements) - 1
+            directed = self._nested_defaults.get(parent_depth, self._is_directed_by_default)
+        self._directions.append(directed)
         return len(self.sources) - 1
 
 

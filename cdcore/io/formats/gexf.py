@@ -33,7 +33,7 @@ class _Gexf(Reader):
         self._line_of_change: dict[str, int] = {}  # where an edge has a second value of a title
 
     def on_graph(self, attributes: Attributes) -> None:
-        self.add_graph(IS_DIRECTED.get(attributes.get("defaultedgetype", "")))
+        self.add_graph(self.direction(attributes, "defaultedgetype", IS_DIRECTED))
 
     def on_attributes(self, attributes: Attributes) -> None:
         self._class = "edge" if attributes.get("class") == "edge" else "node"
@@ -69,7 +69,8 @@ class _Gexf(Reader):
 
     def on_edge(self, attributes: Attributes) -> int:
         self._edge_fields |= attributes
-        index = self.add_edge(attributes, IS_DIRECTED.get(attributes.get("type", "")))
+        # NetworkX writes any attribute named "type" here, so another word is no fault.
+        index = self.add_edge(attributes, IS_DIRECTED.get(attributes.get("type", "").lower()))
         if "weight" in attributes and attributes["weight"] != "None":  # NetworkX's missing weight
             self._own_weights[index] = attributes["weight"]
         return index

@@ -15,7 +15,8 @@ from cdcore.io.formats._elements import Edges, Nodes, choose_weight_key, from_el
 TOKEN = re.compile(r'[^\s"\[\]#][^\s"\[\]]*|[\[\]]|"[^"]*"?|#[^\r\n]*')
 ENTITY = re.compile(r"&#?\w{1,30};")
 # These programs write a multigraph's parallel edges without declaring "multigraph 1".
-MULTIGRAPH_CREATORS = ('"igraph', '"Gephi')
+MULTIGRAPH_CREATORS = ("igraph", "Gephi")
+FLAGS = {"1": True, "0": False, "true": True, "false": False}
 
 type Record = dict[str, str]
 
@@ -134,10 +135,25 @@ def _edges(document: _Document, graph: Record, asked: str | None) -> Edges:
     if weight_key is not None:  # an empty string keeps its quotes, so that it is refused
         tokens = [edge.get(weight_key) for edge in records]
         weights = [None if token is None else _unquote(token) or token for token in tokens]
-    creator = document.top_level.get("Creator") or graph.get("Creator", "")
-    multigraph = graph.get("multigraph") == "1" or creator.startswith(MULTIGRAPH_CREATORS)
-    directed = graph["directed"] == "1" if "directed" in graph else None
-    return Edges(sources, targets, keys, weight_key, weights, directed, multigraph)
+    creator = _unquote(document.top_level.get("Creator") or graph.get("Creator", '""'))
+    multigraph = _flag(graph, "multigraph") or creator.startswith(MULTIGRAPH_CREATORS)
+    directed = _flag(graph, "directed")
+    directions = [directed] * len(records)
+    if creator.startswith("Gephi") and "directed" in keys:  # as it writes a mixed graph
+        keys.remove("directed")
+        directions = [_flag(edge, "directed", default=directed) for edge in records]
+    return Edges(sources, targets, keys, weight_key, weights, directed, directions, multigraph)
+
+
+def _flag(record: Record, name: str, default: bool | None = None) -> bool | None:
+    """Read an entry that is 0 or 1, and whose key may be in any letter case."""
+    for key, token in record.items():
+        if key.lower() == name:
+            word = _unquote(token).lower()
+            if word not in FLAGS:
+                raise ValueError(f"{key} must be 0 or 1, not {quote(token)}")
+            return FLAGS[word]
+    return default
 
 
 def _unquote(token: str) -> str:

@@ -76,13 +76,15 @@ class _GraphML(Reader):
             self._collect_text(self._store_default, self._keys[index], index)
 
     def on_graph(self, attributes: Attributes) -> None:
-        self.add_graph(IS_DIRECTED.get(attributes.get("edgedefault", "")))
+        self.add_graph(self.direction(attributes, "edgedefault", IS_DIRECTED))
 
     def on_node(self, attributes: Attributes) -> int:
         return self.add_node(attributes["id"], {})
 
     def on_edge(self, attributes: Attributes) -> int:
-        directed = BOOLEANS.get(attributes["directed"]) if "directed" in attributes else None
+        directed = None
+        if "directed" in attributes:
+            directed = self.direction(attributes, "directed", BOOLEANS)
         return self.add_edge(attributes, directed)
 
     def on_hyperedge(self, attributes: Attributes) -> None:

@@ -63,8 +63,6 @@ def parse_konect(text: str, options: Options) -> GraphData:
         build = from_arcs
     is_directed = None if structure == "bip" else structure == "asym"
     graph_data = build_as_declared(build, records, is_directed, None, options.rules)
-    if structure != "asym":
-        graph_data = graph_data.with_info(symmetrized=False)
     if structure == "bip":
         graph_data = graph_data._replace(sides=(records.names < 0).astype(np.int8))
     weight = "weight" if is_weighted and has_third.any() else None

@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
-from cdcore._inputs.edges import between_sides
+from cdcore._inputs.edges import Records, between_sides
 from cdcore._inputs.matrices import IF_RECTANGULAR, from_biadjacency, from_dense
 from cdcore._inputs.rules import Rules
 from cdcore._utils.types import Names, Reals
@@ -14,7 +14,7 @@ from cdcore.io._options import Options, check_declared
 from cdcore.io._text.rows import Rows
 from cdcore.io._text.source import LineError
 from cdcore.io._text.truncation import check_last_number
-from cdcore.io.formats._arcs import from_arcs, from_records, with_reverses
+from cdcore.io.formats._arcs import build_as_declared, from_arcs, from_records, with_reverses
 
 BANNER = re.compile(
     r"\s*%%?MatrixMarket\s+matrix\s+(coordinate|array)\s+"
@@ -94,8 +94,8 @@ def _from_coordinates(
     is_skew = symmetry == "skew-symmetric" and values is not None
     if symmetry != "general":
         if not (rules.bipartite or is_skew):
-            graph_data = from_records(names, source, target, values, rules._replace(directed=False))
-            return graph_data.with_direction(rules.directed)
+            records = Records(names, source, target, values)
+            return build_as_declared(from_records, records, False, None, rules)
         source, target, values = with_reverses(source, target, values, True, -1 if is_skew else 1)
     if rules.bipartite:
         records = between_sides((names, other_side), source, target)

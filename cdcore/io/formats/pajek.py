@@ -80,7 +80,9 @@ def _declared_direction(sections: list[_Section]) -> bool | None:
     kinds = {section.kind for section in sections if len(section.rows)}
     if not kinds:
         return bool(sections) and all(section.kind in ARCS for section in sections)
-    return None if "matrix" in kinds and kinds.isdisjoint(ARCS) else not kinds.isdisjoint(ARCS)
+    if not kinds.isdisjoint(ARCS):
+        return True
+    return None if "matrix" in kinds else False
 
 
 def _sections(text: str) -> Iterator[_Section]:
@@ -105,7 +107,11 @@ def _read_sizes(sections: list[_Section]) -> tuple[int, int]:
     _, parameters, line, rows = sections[0]
     if not (sizes := SIZES.fullmatch(parameters)):
         raise LineError(line, f"expected the number of vertices, found {quote(parameters.strip())}")
-    n_nodes = int(sizes[1])
+    n_nodes, n_first_mode = int(sizes[1]), int(sizes[2] or 0)
+    if n_first_mode > n_nodes:
+        raise LineError(
+            line, f"the first mode cannot have {n_first_mode:,} of {n_nodes:,} vertices"
+        )
     check_declared(n_nodes, sum(len(section.rows) for section in sections))
     if len(sections) == 1 and len(rows) < n_nodes:
         raise LineError(
@@ -113,7 +119,7 @@ def _read_sizes(sections: list[_Section]) -> tuple[int, int]:
             f"{n_nodes:,} vertices are declared, but the file ends after {len(rows):,}; if it is "
             "whole, end it with '*Edges'",
         )
-    return n_nodes, int(sizes[2] or 0)
+    return n_nodes, n_first_mode
 
 
 def _read_labels(rows: Rows, n_nodes: int) -> dict[int, str]:
