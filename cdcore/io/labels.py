@@ -24,6 +24,7 @@ from cdcore.io.formats import PARQUET, suffix_of
 from cdcore.io.formats.parquet import ParquetTable
 
 NODE = re.compile(r"(node|vertex)(id|name)?|id|name")
+JSON_SHAPE = 'expected {"communities": [[node, ...], ...]}'
 
 # The best first: in a node table from Gephi, `Label` is only the node's display name.
 LABELS = (
@@ -157,6 +158,8 @@ def _from_json(text: str) -> LabelRows:
         record = json.loads(text)
         groups = record["communities"]
         ids = record.get("ids", range(len(groups)))
+        if not all(isinstance(each, list) for each in (groups, *groups)):
+            raise ValueError(JSON_SHAPE)
         if len(ids) != len(groups):
             raise ValueError(f"there are {len(ids)} ids for {len(groups)} communities")
         labels = [label for label, nodes in zip(ids, groups, strict=True) for _ in nodes]
@@ -164,7 +167,7 @@ def _from_json(text: str) -> LabelRows:
     except json.JSONDecodeError as error:
         raise LineError(error.lineno, error.msg) from None
     except KeyError, TypeError, RecursionError:
-        raise ValueError('expected {"communities": [[node, ...], ...]}') from None
+        raise ValueError(JSON_SHAPE) from None
     return LabelRows(names, as_names(labels), lambda row: f"community {labels[row]}")
 
 

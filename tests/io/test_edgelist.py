@@ -90,7 +90,7 @@ def test_files_as_people_write_them(write, text, edges):
         ("3\n1 2\n2 3", "line 1: expected two nodes"),
         ("1 2 3\n\n2 3\n", "line 3: expected 3 fields"),
         ("1 2 3 4\n2 1\n3 1", "line 2"),
-        ("source,target\n1,2\n,3", "line 3: a field is empty"),
+        ("source,target\n1,2\n,3", "line 3: a name is missing"),
         ("source,target,weight\n1,2,\n", "line 2: expected two nodes and a weight"),
         ("source,target,weight\n1,2,0,5", "line 2: expected only the columns"),
         ("1 2 3\n2 3 x", "line 2: the weight 'x' is not a number"),

@@ -397,3 +397,19 @@ def test_only_real_arrays_count_in_matlab_73(tmp_path):
     graph = read(path)
     assert (graph, graph.info.variable) == (Graph([(1, 2)]), "links")
     assert {key: x.tolist() for key, x in graph.node_attributes.items()} == {"group": [4, 5]}
+
+
+@pytest.mark.parametrize("gap", ["", "NA"])
+@pytest.mark.parametrize("format", [None, "matrix"])
+def test_weights_beside_an_empty_diagonal_are_not_taken_for_names(write, gap, format):
+    path = write(f"{gap},0.5,0.2\n0.5,{gap},0.7\n0.2,0.7,{gap}\n")
+    with pytest.raises(ValueError, match=r"line 1: .* could be names or weights"):
+        read(path, format=format)
+    assert read(path, format="matrix", header=False).edge_weights().tolist() == [0.5, 0.2, 0.7]
+    assert read(path, format="matrix", header=True).nodes.tolist() == ["0.5", "0.2"]
+
+
+def test_a_matrix_of_numbers_alone_follows_the_option_header(write):
+    path = write("0,7,8,9\n7,0,5,0\n8,5,0,2\n9,0,2,0\n")
+    assert read(path, format="matrix", header=True) == Graph([(7, 8, 5.0), (8, 9, 2.0)])
+    assert read(path, format="matrix", header=False).n_nodes == 4

@@ -332,3 +332,12 @@ def test_an_undirected_edge_among_arcs_is_two_arcs(write, text, directed, arcs):
 )
 def test_a_file_that_is_declared_undirected_has_no_direction_to_drop(write, text):
     assert repr(read(write(text))) == "<Graph: 3 nodes, 2 edges>"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"), [("g.adjlist", "10 a b\n2 b\n3\na\n"), ("g.sif", "10 pp a b\n2 pp b\n3\n")]
+)
+def test_each_side_of_a_list_has_its_own_type_of_name(write, name, text):
+    graph = read(write(text, name), bipartite=True)
+    assert graph.nodes.tolist() == [(0, 2), (0, 3), (0, 10), (1, "a"), (1, "b")]
+    assert cells_of(graph).tolist() == [[0, 1], [0, 0], [1, 1]]

@@ -109,3 +109,9 @@ def test_an_empty_name_in_a_short_file_is_named(write):
 def test_a_file_of_comments_labels_no_node(write):
     with pytest.raises(ValueError, match="no label for 3 nodes"):
         cdcore.read_labels(write("%a\tb"), GRAPH)
+
+
+@pytest.mark.parametrize("groups", ['["12", "3"]', '{"1": [1, 2], "23": [3]}'])
+def test_the_characters_of_a_text_in_json_are_not_nodes(write, groups):
+    with pytest.raises(ValueError, match=r'expected \{"communities"'):
+        cdcore.read_labels(write(f'{{"communities": {groups}}}', "c.json"), [(1, 2), (2, 3)])

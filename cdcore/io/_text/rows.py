@@ -100,7 +100,9 @@ class Rows:
         fields, codes = self._distinct(fields)
         texts = self.fields.names(fields)
         if "" in texts:
-            raise LineError(self.line_of(fields[texts.index("")]), "a field is empty")
+            raise LineError(
+                self.line_of(fields[texts.index("")]), "a name is missing: its field is empty"
+            )
         self._check_names(texts, fields)
         return to_names(texts), codes
 

@@ -25,6 +25,7 @@ from cdcore.io._text.source import LineError, quote, to_names
 from cdcore.io._text.table import Table
 
 HEAD_CHARACTERS = 1_000_000  # within which the header must end
+WHOLE_NUMBER = re.compile(r"-?\d+(\.0)?")
 
 
 def parse_if_grid(text: str, options: Options) -> GraphData | None:
@@ -94,14 +95,19 @@ def parse_grid(text: str, options: Options) -> GraphData:
         return _parse_cross_table(_without_title(Table(text, options.layout)), options)
     table, names = Table(text, options.layout), None
     n_rows, width = len(table), int(table.widths.max(initial=0))
-    has_header = n_rows > 1 and (width == n_rows - 1 or not _are_numbers(table.row(0)))
-    if has_header:
+    has_header = options.layout.header
+    if has_header is None and n_rows > 1:
+        _check_no_empty_diagonal(table, 0)
+        has_header = width == n_rows - 1 or not _are_numbers(table.row(0))
+    if has_header and n_rows:
         names = table.row(0)
         table.keep(slice(1, None))
-    has_row_names = width == len(table) + 1 or (n_rows > 0 and _is_name(table.row(0)[0]))
+    has_row_names = width == len(table) + 1 or (len(table) > 0 and _is_name(table.row(0)[0]))
     first = 1 if has_row_names else 0  # the first column of numbers
+    n_fields = len(table) + first
+    ends_in_gaps = (table.widths < n_fields) & table.empty_cells(max(n_fields - 1, 0))
     table.require(
-        table.widths == len(table) + first,
+        (table.widths == n_fields) | ends_in_gaps,
         f"{len(table):,} numbers, one for each row (or else bipartite=True)",
     )
     if has_row_names:
@@ -112,6 +118,25 @@ def parse_grid(text: str, options: Options) -> GraphData:
         raise ValueError("each node of a matrix needs a name of its own")
     nodes = np.arange(1, len(table) + 1) if names is None else to_names(names)
     return _entries(table, np.arange(len(table)), first, nodes, options)
+
+
+def _check_no_empty_diagonal(table: Table, index: int) -> None:
+    """Refuse to take a row for names if it could be the weights beside an empty diagonal.
+
+    Those of a symmetric matrix recur in the first column, just as names would. Whole numbers
+    beside an empty corner are names, as pandas writes them.
+    """
+    corner, *cells = table.row(index)
+    if corner not in ("", "NA") or not _are_numbers(cells):
+        return
+    if not corner and all(map(WHOLE_NUMBER.fullmatch, cells)):
+        return
+    if table.row(index + 1)[1:2] in ([], [corner]):
+        raise LineError(
+            table.lines[index],
+            f"{quote(table.row(index))} could be names or weights; pass format='matrix', with "
+            "header=True or header=False",
+        )
 
 
 def _check_same_order(table: Table, row_names: list[str], column_names: list[str]) -> None:
@@ -138,12 +163,16 @@ def _are_numbers(texts: list[str]) -> bool:
 
 def _parse_labeled_grid(text: str, options: Options) -> GraphData | None:
     """Return the graph in a table whose header lists its first column, or None for any other."""
+    if options.layout.header is False:
+        return None
     if _is_too_long(text):
         return None  # which spares a long list of edges from being split twice
     table = Table(text, options.layout)
     header_row = _find_header_row(table)
     if header_row is None or not _has_numbers(table, header_row + 1):
         return None
+    if options.layout.header is None:
+        _check_no_empty_diagonal(table, header_row)
     n_nodes = len(table) - header_row - 1
     names = table.row(header_row)[-n_nodes:]
     table.keep(slice(header_row + 1, None))

@@ -6,7 +6,7 @@ import numpy as np
 
 from cdcore._core.graph_data import GraphData
 from cdcore._inputs.checks import check_weight_name
-from cdcore._inputs.edges import Records
+from cdcore._inputs.edges import Records, between_sides
 from cdcore._inputs.tables.column import NUMBER
 from cdcore._utils.types import Integers, Names, Positions
 from cdcore.io._options import Options
@@ -72,10 +72,15 @@ def _parse(rows: Table, first_neighbor: int, options: Options) -> GraphData:
         _refuse_other_notations(rows, fields, names, positions)
     _check_comments(rows, first_neighbor, names)
     source, target = positions[row_of_neighbor], positions[len(rows) :]
-    lone = None
-    if options.rules.bipartite:  # NetworkX gives the nodes of the second side empty lines too
-        lone = np.setdiff1d(positions[: len(rows)], target)
-    return Records(names, source, target, None, isolated=lone).build(options.rules)
+    if not options.rules.bipartite:
+        return Records(names, source, target, None).build(options.rules)
+
+    # NetworkX gives the nodes of the second side empty lines too.
+    is_first_side = ~np.isin(positions[: len(rows)], target)
+    heads = np.concatenate((rows.starts[row_of_neighbor], rows.starts[is_first_side]))
+    first, source = rows.number_nodes(heads)  # one side may have numbers, and the other words
+    second, target = rows.number_nodes(neighbors)
+    return between_sides((first, second), source[: len(target)], target).build(options.rules)
 
 
 def _check_comments(rows: Table, first_neighbor: int, names: Names) -> None:
