@@ -127,8 +127,8 @@ def compare(
         Anything that `Graph` takes.
     methods : str, callable, dict, or a list of these, optional
         Names of cdcore's methods, and functions of your own, as in `benchmark`. By default, all of
-        cdcore's, less those that could take over two minutes on a graph of this size. For a signed
-        graph, those that take one: `detect`, `leiden` and `louvain`.
+        cdcore's, except those that could take over two minutes on a graph of this size. On a signed
+        graph, the default is `detect`, `leiden` and `louvain`, since the others refuse it.
     truth : labels, optional
         Known communities to score against, in any form that `Partition` takes. Nodes that hold None
         or NaN, or are absent from a dict or Series, are left out of those scores and counted.

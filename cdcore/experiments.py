@@ -310,7 +310,7 @@ def benchmark(
     progress: ProgressOption = False,
     **lfr_options: Any,
 ) -> Benchmark:
-    """Run the DLPA paper's experiment: each method on LFR graphs of rising mixing.
+    """Run methods on LFR graphs of rising mixing, and score them against the true communities.
 
     Parameters
     ----------
@@ -320,9 +320,11 @@ def benchmark(
         The mixing parameters: the share of each node's edges that leave its community.
     methods : str, callable, dict, or a list of these, optional
         Names of cdcore's methods, and functions of your own. A function is given a `Graph` alone,
-        and returns labels in any form that `Partition` takes. A dict's keys name its values.
+        and returns labels in any form that `Partition` takes. In a dict, the keys are the names
+        that the results show.
 
-        By default, every method that is fast enough at each size. The classic methods run only
+        By default, every method that is fast enough at each size. `girvan_newman`,
+        `average_linkage`, `walktrap`, `leading_eigenvector` and the three spectral methods run only
         when named, and are given the true number of communities.
     runs : int, default 10
         The number of graphs for each size and ``mu``. All methods get the same graphs.

@@ -38,9 +38,9 @@ def edge_betweenness(
     normalized. Edge weights are strengths, not lengths, and are ignored. In a directed graph,
     paths follow the arcs, and each ordered pair counts once.
 
-    Brandes's algorithm runs on each biconnected component alone, in O(nodes * edges) time for that
+    Brandes's algorithm runs on each biconnected component alone, in O(n m) time for that
     component, times a logarithm with ``lengths``. A tree therefore takes linear time. On a
-    directed graph it runs on each weakly connected component.
+    directed graph it runs on each weakly connected component. The memory is O(n + m).
 
     Parameters
     ----------

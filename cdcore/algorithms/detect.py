@@ -77,14 +77,16 @@ def detect(
 ) -> Partition:
     """Find communities, with nothing to tune. This is the recommended method.
 
-    It looks for the most likely partition under the LFR model, with a price on each community, so
-    it finds small and large ones side by side. Where that model does not fit, as on roads and
-    nearest-neighbor graphs, or the graph is too small to show anything under it, the result is
-    that of `leiden`. If a graph of 200 edges or more is no more modular than random ones, each
-    connected component is one community.
+    It looks for the most likely partition under the LFR model, in which an edge either stays inside
+    a community or falls anywhere. A prior penalizes each further community, so it finds small and
+    large ones side by side. Where that model does not fit, as on roads and nearest-neighbor graphs,
+    or where the graph has no likely division and is too small to test, the result is that of
+    `leiden`. If a graph of 200 edges or more is no more modular than random ones, each connected
+    component is one community.
 
     Self-loops take no part. The likelihood ignores direction and sides, and a signed graph goes
-    straight to `leiden`. The cost is that of 3 to 20 `leiden` runs.
+    straight to `leiden`. A sweep takes O(m) time, a call as long as 3 to 20 `leiden` runs, and the
+    memory is O(n + m).
 
     Parameters
     ----------
@@ -98,8 +100,9 @@ def detect(
         their nodes, some may be gone, and a node without a label starts alone.
     min_size : int, default 1
         The fewest nodes in a community. A smaller one joins a neighbor, unless it is a whole
-        connected component of the positive edges. With ``k``, any ``k * min_size`` up to the number
-        of nodes is met, as a last resort by communities that are not connected.
+        connected component of the positive edges. Together with ``k``, both are met whenever their
+        product is at most the number of nodes. If no resolution gives enough such communities, they
+        are cut from a spanning tree, and as a last resort some are not connected.
     seed : int, numpy.random.Generator, RandomState or None, default 0
         Fixes every random choice. None draws a fresh seed. Only a last polish and `leiden` use it.
     threads : int, optional
@@ -110,10 +113,11 @@ def detect(
     Returns
     -------
     Partition
-        Connected communities. Its ``resolution`` is the one at which modularity fits them best, or
-        1 if they are not from the likelihood. Its ``quality`` is their log odds against one
-        community for each component, or `leiden`'s modularity, or 0 if there are no communities.
-        If ``k`` or ``min_size`` changed them, both are as from `leiden`.
+        The communities, which are connected unless ``k`` forces otherwise. Its ``resolution`` is
+        the one at which modularity fits them best, or 1 if they are not from the likelihood. Its
+        ``quality`` is their log odds against one community for each component, or `leiden`'s
+        modularity, or 0 if there are no communities. If ``k`` or ``min_size`` changed them, both
+        are as from `leiden`.
 
     See Also
     --------

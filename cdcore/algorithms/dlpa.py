@@ -44,7 +44,8 @@ def dlpa(
 
     This is a reconstruction from the paper's prose. The paper merges only small communities and
     gives no formula for that, so the condition above and its default are cdcore's. The densities
-    cost, for each edge, the smaller degree of its ends; a round costs O(m) and the merging.
+    cost, for each edge, the smaller degree of its ends, so at most O(m sqrt(m)) in all. A sweep
+    takes O(m) time, merging is as in `greedy_modularity`, and the memory is O(n + m).
 
     From about 120,000 edges on, a round's later sweeps visit only the nodes whose neighbors
     moved, most merges are made in parallel batches, and a round in which no more than

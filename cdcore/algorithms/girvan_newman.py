@@ -51,8 +51,8 @@ def girvan_newman(
     ``graph.edges()`` is removed. In a directed graph, paths follow the arcs, which are removed one
     at a time, and the communities are the weakly connected components.
 
-    A removal takes at most O(nodes * edges) time in the size of its component, so give ``k`` on
-    all but small graphs.
+    A removal takes at most O(n m) time in the size of its component, which makes O(n m^2) in all,
+    so give ``k`` on all but small graphs. The memory is O(n + m).
 
     Parameters
     ----------

@@ -33,7 +33,8 @@ def greedy_modularity(
 
     Each merge depends on the last, so merging runs on one thread. A merge takes time linear in the
     two communities' numbers of neighbors; where one has far more, in the smaller number times a
-    logarithm.
+    logarithm. The paper's bound is O(m h log n) time for a dendrogram of depth h, and the memory is
+    O(n + m).
 
     Parameters
     ----------

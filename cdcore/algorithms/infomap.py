@@ -26,9 +26,9 @@ def infomap(
 ) -> Partition:
     """Find the communities that give the shortest description of a random walk.
 
-    It minimizes the two-level map equation; see `codelength`. A walk lingers in these communities,
-    and on a directed graph it follows the arcs. If no division shortens the code, each connected
-    component is one community. A sweep takes O(m) time, and the memory is O(n + m).
+    It minimizes the two-level map equation; see `codelength`. A random walk lingers in these
+    communities, and on a directed graph it follows the arcs. If no division shortens the code, each
+    connected component is one community. A sweep takes O(m) time, and the memory is O(n + m).
 
     Parameters
     ----------

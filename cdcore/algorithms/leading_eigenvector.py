@@ -34,9 +34,9 @@ def leading_eigenvector(
     Where the leading eigenvalue is repeated, node positions choose the vector in a fixed way, so
     there is no seed. A community need not be connected.
 
-    A split takes tens or hundreds of passes over the community's edges, and memory is O(n + m).
-    On very sparse graphs, such as roads, each split may take off only a few nodes, and the time is
-    then quadratic.
+    A split takes tens or hundreds of passes over the community's edges, by LOBPCG or, where
+    eigenvalues cluster, by inverse iteration. The memory is O(n + m). On very sparse graphs, such
+    as roads, each split may take off only a few nodes, and the time is then quadratic.
 
     Parameters
     ----------

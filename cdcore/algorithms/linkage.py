@@ -38,7 +38,8 @@ def average_linkage(
     reach first is merged.
 
     The nearest-neighbor chain algorithm runs on one thread. Only the pairs of nodes that share a
-    neighbor are stored, and both time and memory grow with their number.
+    neighbor are stored. With p paths of two edges, about the sum of the squared degrees, the time
+    is at most O(p + n^2) and the memory O(n + p).
 
     Parameters
     ----------

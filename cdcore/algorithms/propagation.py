@@ -41,7 +41,8 @@ def lpa(
 
     Only nodes with a changed neighbor are revisited, until every node holds a most frequent
     label, or for at most 1,000 sweeps; only a long chain of ever heavier edges needs more. A label
-    that ends up disconnected is split into its components.
+    that ends up disconnected is split into its components. A sweep takes O(m) time, and the memory
+    is O(n + m).
 
     Parameters
     ----------
@@ -98,7 +99,8 @@ def lpam(
 
     Of its neighbors' labels and its own, node ``v`` takes the ``l`` that maximizes
     ``N_vl - k_v K_l / 2m``, with ``v`` left out of ``K_l``, until no such move gains. ``N_vl`` is
-    the weight from ``v`` to the label, ``k_v`` its degree, and ``K_l`` the label's summed degree.
+    the weight from ``v`` to the label, ``k_v`` its degree, and ``K_l`` the label's summed degree. A
+    sweep takes O(m) time, and the memory is O(n + m).
 
     Parameters
     ----------
@@ -148,9 +150,10 @@ def lpam_plus(
 ) -> Partition:
     """Find communities by alternating `lpam` with merges of many pairs of communities at once.
 
-    A pair merges if that raises modularity and neither side has a better partner. A round takes
-    O(m) time, and a community takes one partner in each. A hub would need a round for each group
-    that it absorbs, so from the ninth round on, merging goes on greedily while it gains.
+    A pair merges if that raises modularity and neither side has a better partner. A community takes
+    one partner in each round. A hub would need a round for each group that it absorbs, so from the
+    ninth round on, merging goes on greedily while it gains. A sweep or a round of pairwise merges
+    takes O(m) time, and the memory is O(n + m).
 
     Parameters
     ----------
@@ -210,7 +213,8 @@ def lhlc(
     """Find communities by label propagation in which a label weakens as it travels.
 
     Node ``v`` takes the label that maximizes the sum of ``score_u * k_u**preference * w_uv`` over
-    the neighbors ``u`` that hold it. Scores start at 1.
+    the neighbors ``u`` that hold it. Scores start at 1. A sweep takes O(m) time, and the memory is
+    O(n + m).
 
     Parameters
     ----------
@@ -279,8 +283,9 @@ def mlpa(
 ) -> Partition:
     """Find communities by `lpam`'s rule, with `structural_similarity` as the edge weights.
 
-    This is a reconstruction of the method of Huang, Zhong, Sun and Mao, from its description in
-    the paper on `dlpa`.
+    This is a reconstruction of the method of Huang, Zhong, Sun and Mao, from its description in the
+    paper on `dlpa`. The similarities take at most O(m sqrt(m)) time and a sweep O(m), and the
+    memory is O(n + m).
 
     Parameters
     ----------

@@ -104,8 +104,8 @@ def normalized_cut(
     """Find communities by k-means on the ``k`` lowest eigenvectors of ``D^-1/2 L D^-1/2``.
 
     This relaxes the normalized cut: the sum of each community's cut weight over its volume, which
-    is its summed degree. For n nodes and m edges it takes O(n k) memory, and O(m k + n k^2) time
-    for each of some tens of iterations.
+    is its summed degree. For n nodes and m edges it takes O(m + n k) memory, and O(m k + n k^2)
+    time for each of some tens of iterations.
 
     Each connected component is solved by itself, and gets as many communities as it has eigenvalues
     among the ``k`` lowest. Components under 1% of the weight are treated as in `Dendrogram.cut`.

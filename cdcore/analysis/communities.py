@@ -115,8 +115,8 @@ def community_graph(graph: GraphLike, labels: LabelsLike, *, threads: int | None
     Returns
     -------
     Graph
-        Its nodes are the sorted labels, and have the attribute ``size``. It is directed if the
-        given graph is, and has no sides.
+        Its nodes are the sorted labels, or a `Partition`'s ids, and have the attribute ``size``. It
+        is directed if the given graph is, and has no sides.
 
     See Also
     --------
@@ -170,8 +170,8 @@ def memberships(
     Returns
     -------
     scipy.sparse.csr_array
-        A row for each node, and a column for each of the sorted labels. A row adds up to 1, or is
-        empty if its node has no edges.
+        A row for each node, and a column for each community, in the order of `describe`. A row adds
+        up to 1, or is empty if its node has no edges.
 
     See Also
     --------

@@ -24,7 +24,7 @@ MAX_VOTES = 5
 
 
 class Consensus(Partition):
-    """A `Partition` that also tells how well some other partitions bear out each node's place.
+    """The result of `consensus`: a `Partition` that also has each node's `stability`.
 
     Parameters
     ----------
@@ -33,7 +33,7 @@ class Consensus(Partition):
     labels : labels
         Any form that `Partition` takes.
     stability : numpy.ndarray
-        A value for each node.
+        For each node, from 0 to 1, how well the runs agree with its community.
 
     See Also
     --------
@@ -78,9 +78,10 @@ def consensus(
 ) -> Consensus:
     """Run a method with many seeds, and give each node the community that most runs vote for.
 
-    The start is the run that agrees best with some others, by `ari`. Each community of each run is
-    matched to the one of the start that it overlaps most, and each node takes its most frequent
-    match. That repeats from the result, up to five times. A community need not be connected.
+    Among the first ten runs, the start is the one with the highest mean `ari` with the rest. Each
+    community of each run is matched to the one of the start that it overlaps most, and each node
+    takes its most frequent match. That repeats from the result, up to five times. A community need
+    not be connected.
 
     The time is that of the runs and O(runs * n) more, and the memory is O(runs * n + m).
 

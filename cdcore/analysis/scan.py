@@ -24,7 +24,7 @@ MAX_CONCURRENT_RUNS = 4  # separate runs use threads better than one does, but m
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Scan:
-    """A partition for each of some ascending resolutions.
+    """The result of `scan`: a partition for each resolution.
 
     Attributes
     ----------

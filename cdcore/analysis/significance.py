@@ -17,7 +17,7 @@ from cdcore.progress import ProgressOption
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Significance:
-    """A modularity, beside those of random graphs with the same degrees and weights.
+    """The result of `significance`: a modularity, and those of the random graphs.
 
     Attributes
     ----------
@@ -73,8 +73,8 @@ def significance(
     Any graph can be divided, and a sparse random one reaches a high modularity. So one run of
     `leiden` on the graph is compared with one on each of many rewired copies. In those, each node
     keeps its number of neighbors, the trees outside the 2-core stay, and the weights are permuted
-    among the edges. Self-loops take no part. A small p-value says that the graph is not random in
-    this way. It does not vouch for each community: a grid is significant too.
+    among the edges. Self-loops take no part. A small p-value says that the graph is more modular
+    than those copies. It does not vouch for each community: a grid is significant too.
 
     A directed graph is symmetrized. The copies of a bipartite graph keep its sides, and all are
     scored by plain modularity. Negative weights are refused.

@@ -30,8 +30,8 @@ def nmi(truth: LabelsLike, found: LabelsLike, *, shared_nodes: bool = False) -> 
     Parameters
     ----------
     truth : labels
-        A `Partition`, an array in node order, a dict or Series from node to label, or a list of
-        sets of nodes.
+        A `Partition`, an array in node order, a dict or Series from node to label, a list of sets
+        of nodes, or a data frame with the columns ``node`` and ``community``.
     found : labels
         The other partition, in any of those forms. If both name their nodes, they are aligned by
         name. The score is symmetric in the two.
@@ -75,8 +75,8 @@ def ami(truth: LabelsLike, found: LabelsLike, *, shared_nodes: bool = False) -> 
     Parameters
     ----------
     truth : labels
-        A `Partition`, an array in node order, a dict or Series from node to label, or a list of
-        sets of nodes.
+        A `Partition`, an array in node order, a dict or Series from node to label, a list of sets
+        of nodes, or a data frame with the columns ``node`` and ``community``.
     found : labels
         The other partition, in any of those forms. If both name their nodes, they are aligned by
         name. The score is symmetric in the two.
@@ -121,8 +121,8 @@ def ari(truth: LabelsLike, found: LabelsLike, *, shared_nodes: bool = False) -> 
     Parameters
     ----------
     truth : labels
-        A `Partition`, an array in node order, a dict or Series from node to label, or a list of
-        sets of nodes.
+        A `Partition`, an array in node order, a dict or Series from node to label, a list of sets
+        of nodes, or a data frame with the columns ``node`` and ``community``.
     found : labels
         The other partition, in any of those forms. If both name their nodes, they are aligned by
         name. The score is symmetric in the two.
@@ -164,8 +164,8 @@ def accuracy(truth: LabelsLike, found: LabelsLike, *, shared_nodes: bool = False
     Parameters
     ----------
     truth : labels
-        A `Partition`, an array in node order, a dict or Series from node to label, or a list of
-        sets of nodes.
+        A `Partition`, an array in node order, a dict or Series from node to label, a list of sets
+        of nodes, or a data frame with the columns ``node`` and ``community``.
     found : labels
         The other partition, in any of those forms. If both name their nodes, they are aligned by
         name. The score is symmetric in the two.

@@ -34,10 +34,11 @@ def network(
 ) -> Axes:
     """Draw a graph with each community in a disc of its own, near those that it is linked to.
 
-    Discs show their communities' ids, up to 50 nodes are named, and isolated nodes lie in rows
-    below. Above 5,000 nodes or 100,000 edges, each of the 500 largest communities is one disc, with
-    an area in proportion to its size and a line to the three with which it shares the most weight.
-    Self-loops are not drawn. Negative edges are dashed and red, and do not affect the layout.
+    Discs show their communities' ids, and isolated nodes lie in rows below. In a graph of up to 50
+    nodes, each is named. Above 5,000 nodes or 100,000 edges, each of the 500 largest communities is
+    one disc, with an area in proportion to its size and a line to the three with which it shares
+    the most weight. Self-loops are not drawn. Negative edges are dashed and red, and do not affect
+    the layout.
 
     Parameters
     ----------

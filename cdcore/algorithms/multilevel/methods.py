@@ -52,17 +52,18 @@ def louvain(
         Higher values give smaller communities. The default is 1 for modularity. For CPM it is the
         mean weight for each pair of nodes that have edges, or 0 if that is negative.
     objective : {"modularity", "cpm"}, default "modularity"
-        What to maximize. `modularity` follows a graph's direction, signs and sides. The constant
-        Potts model is the weight inside communities, less ``resolution`` for each pair of nodes in
-        one, or each ordered pair of a directed graph. So it is a density, in the weights' units.
+        What to maximize. Modularity follows a graph's direction, signs and sides; see `modularity`.
+        The constant Potts model is the weight inside communities, less ``resolution`` for each pair
+        of nodes in one, or each ordered pair of a directed graph. Its resolution is thus a density,
+        in the weights' units.
     initial : labels, optional
         Labels to start from, in any form that `Partition` takes. They are split into connected
         parts, and the result scores no lower than those. If they name their nodes, some may be
         gone, and a node without a label starts alone.
     fixed : iterable, optional
-        The names of nodes that keep their community from ``initial``, or a boolean for each node,
-        matched as labels are. Those that start together stay together, even if that leaves a
-        community disconnected.
+        The names of nodes that keep their community from ``initial``, or a boolean for each node:
+        an array in their order, or a Series that is indexed by name. Those that start together stay
+        together, even if that leaves a community disconnected.
     max_size : int, optional
         The most nodes in a community. A larger one in ``initial`` is first broken up.
     seed : int, numpy.random.Generator, RandomState or None, default 0
@@ -126,27 +127,29 @@ def leiden(
         Anything that `Graph` takes.
     k : int, optional
         The exact number of communities. The resolution is then only where a search for that number
-        begins, at the cost of a few more runs. If the graph has more connected components, or tiny
-        ones, some share a community.
+        begins, at the cost of a few more runs. If the graph has more than ``k`` connected
+        components, or tiny ones, some share a community, which is then not connected.
     resolution : float, optional
         Higher values give smaller communities. The default is 1 for modularity. For CPM it is the
         mean weight for each pair of nodes that have edges, or 0 if that is negative.
     objective : {"modularity", "cpm"}, default "modularity"
-        What to maximize. `modularity` follows a graph's direction, signs and sides. The constant
-        Potts model is the weight inside communities, less ``resolution`` for each pair of nodes in
-        one, or each ordered pair of a directed graph. So it is a density, in the weights' units.
+        What to maximize. Modularity follows a graph's direction, signs and sides; see `modularity`.
+        The constant Potts model is the weight inside communities, less ``resolution`` for each pair
+        of nodes in one, or each ordered pair of a directed graph. Its resolution is thus a density,
+        in the weights' units.
     initial : labels, optional
         Labels to start from, in any form that `Partition` takes. They are split into connected
         parts, and the result scores no lower than those. If they name their nodes, some may be
         gone, and a node without a label starts alone.
     fixed : iterable, optional
-        The names of nodes that keep their community from ``initial``, or a boolean for each node,
-        matched as labels are. Those that start together stay together, even if that leaves a
-        community disconnected.
+        The names of nodes that keep their community from ``initial``, or a boolean for each node:
+        an array in their order, or a Series that is indexed by name. Those that start together stay
+        together, even if that leaves a community disconnected.
     min_size : int, default 1
         The fewest nodes in a community. A smaller one joins a neighbor, unless it is a whole
-        connected component of the positive edges. With ``k``, any ``k * min_size`` up to the number
-        of nodes is met, as a last resort by communities that are not connected.
+        connected component of the positive edges. Together with ``k``, both are met whenever their
+        product is at most the number of nodes. If no resolution gives enough such communities, they
+        are cut from a spanning tree, and as a last resort some are not connected.
     max_size : int, optional
         The most nodes in a community. A larger one in ``initial`` is first broken up.
     iterations : int, default 1
