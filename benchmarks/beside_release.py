@@ -24,7 +24,7 @@ SERVER = Path(__file__).with_name("timing_server.py")
 METHODS = "louvain", "leiden", "lpa", "dlpa"
 GRAPHS = (
     "karate", "football", "LFR-10k", "LFR-100k", "astro-ph", "ego-facebook", "com-dblp",
-    "road-luxembourg", "15 neighbours", "geometric", "preferential attachment", "forest fire",
+    "road-luxembourg", "15 neighbors", "geometric", "preferential attachment", "forest fire",
 )  # fmt: skip
 
 

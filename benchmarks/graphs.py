@@ -30,7 +30,7 @@ GENERATED = {
     "preferential attachment": lambda: igraph.Graph.Barabasi(200_000, 5),
     "forest fire": lambda: igraph.Graph.Forest_Fire(60_000, 0.33, 0.97).simplify(),
 }
-OTHER = ["15 neighbours", "grid"]
+OTHER = ["15 neighbors", "grid"]
 
 # igraph's own generator is quicker than its default, which calls back into Python.
 igraph.set_random_number_generator(None)

@@ -114,7 +114,7 @@ def fastest_solver(name, k):
             ("normalized_cut", name, k)
             for name, k in {
                 "LFR-10k": 2, "dblp-2960": 4, "ego-facebook": 3, "PGP": 10, "power": 10,
-                "15 neighbours": 30, "grid": 4, "road-luxembourg": 8,
+                "15 neighbors": 30, "grid": 4, "road-luxembourg": 8,
             }.items()
         ],
     ],

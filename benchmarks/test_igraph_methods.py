@@ -9,7 +9,7 @@ from benchmarks.graphs import as_igraph, load
 LFR = ["LFR-10k", "LFR-10k, mu 0.6"]
 REAL = ["email-Eu-core", "polblogs", "ego-facebook"]
 SPARSE = ["PGP", "as-22july06", "astro-ph", "cond-mat-2003"]  # igraph finds no eigenvector on these
-OTHER = ["15 neighbours", "small grid", "tree"]
+OTHER = ["15 neighbors", "small grid", "tree"]
 
 
 def rows(names, target, is_slow=False):

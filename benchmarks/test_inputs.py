@@ -14,7 +14,7 @@ def shuffled_edges(name):
     return np.random.default_rng(0).permutation(load(name)[0].edges()).astype(np.int64)
 
 
-@pytest.mark.parametrize("name", ["LFR-10k", "LFR-100k", "com-dblp", "15 neighbours", "football"])
+@pytest.mark.parametrize("name", ["LFR-10k", "LFR-100k", "com-dblp", "15 neighbors", "football"])
 def test_from_csr(race, name):
     graph, _ = load(name)
     matrix = graph.to_scipy()
@@ -33,7 +33,7 @@ def test_from_arrays(race, name):
     race("Graph from arrays", name, *calls)
 
 
-@pytest.mark.parametrize("name", ["football", "LFR-10k", "15 neighbours"])
+@pytest.mark.parametrize("name", ["football", "LFR-10k", "15 neighbors"])
 def test_from_networkx(race, name):
     network = nx.from_scipy_sparse_array(load(name)[0].to_scipy())
     calls = (

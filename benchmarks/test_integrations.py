@@ -98,7 +98,7 @@ def test_scikit_learn(race, affinity, target, n_points):
 
 @pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("n_iterations", [2, -1])
-@pytest.mark.parametrize("name", ["15 neighbours", "football"])
+@pytest.mark.parametrize("name", ["15 neighbors", "football"])
 def test_scanpy(race, name, n_iterations):
     scanpy, graph = pytest.importorskip("scanpy"), load(name)[0]
     cells = scanpy.AnnData(np.zeros((graph.n_nodes, 1)))

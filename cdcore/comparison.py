@@ -47,7 +47,7 @@ class Comparison:
         The methods that were not run by default, since they could take minutes.
     chosen_k : int or None
         The number from `choose_k`, if the spectral methods needed one.
-    n_unlabelled : int
+    n_unlabeled : int
         The number of nodes that the truth has no label for, and that its scores leave out.
 
     See Also
@@ -68,7 +68,7 @@ class Comparison:
     failures: dict[str, str]
     left_out: tuple[str, ...]
     chosen_k: int | None
-    n_unlabelled: int
+    n_unlabeled: int
 
     def to_frame(self) -> Any:
         """Return the scores as a data frame. This needs pandas.
@@ -175,9 +175,9 @@ def compare(
         selected = select_methods(SIGNED_METHODS)
     if k is not None:
         k = check_k(k, graph.n_nodes)
-    n_unlabelled = 0
+    n_unlabeled = 0
     if truth is not None:
-        truth, n_unlabelled = _check_truth(truth, graph)
+        truth, n_unlabeled = _check_truth(truth, graph)
 
     partitions, scores, failures, left_out = {}, {}, {}, []
     # The methods get no progress callable: its errors would be recorded as their failures.
@@ -205,7 +205,7 @@ def compare(
                 continue
             partitions[name], scores[name] = found, _score(found, truth, seconds)
 
-    result = Comparison(partitions, scores, failures, tuple(left_out), chosen_k, n_unlabelled)
+    result = Comparison(partitions, scores, failures, tuple(left_out), chosen_k, n_unlabeled)
     for message in describe_failures(result):
         warnings.warn(printable(message), MethodFailedWarning, stacklevel=2)
     return result
@@ -214,17 +214,17 @@ def compare(
 def _check_truth(truth: LabelsLike, graph: Graph) -> tuple[LabelsLike, int]:
     """Return the labels in node order, masked where there is none, and the number of those."""
     codes = partial_label_codes(truth, graph.nodes, "the graph")
-    n_unlabelled = int((codes == UNLABELED).sum())
-    if n_unlabelled == graph.n_nodes:
+    n_unlabeled = int((codes == UNLABELED).sum())
+    if n_unlabeled == graph.n_nodes:
         raise ValueError("no node has a true label, so there is nothing to score against")
-    return np.ma.masked_equal(codes, UNLABELED) if n_unlabelled else codes, n_unlabelled
+    return np.ma.masked_equal(codes, UNLABELED) if n_unlabeled else codes, n_unlabeled
 
 
 def _score(found: Partition, truth: LabelsLike | None, seconds: float) -> dict[str, float]:
     scores = {"communities": found.n_communities, "modularity": found.modularity}
     if truth is not None:
         scores |= score_against(truth, found)._asdict()
-        del scores["n_unlabelled"]
+        del scores["n_unlabeled"]
     return scores | {"seconds": seconds}
 
 
@@ -253,8 +253,8 @@ def describe_conditions(result: Comparison) -> list[str]:
     notes = []
     if result.chosen_k is not None:
         notes.append(f"The spectral methods were given k = {result.chosen_k:,}, from choose_k")
-    if result.n_unlabelled:
-        nodes = count(result.n_unlabelled, "node")
+    if result.n_unlabeled:
+        nodes = count(result.n_unlabeled, "node")
         notes.append(f"The truth has no label for {nodes}, which its scores leave out")
     return notes
 

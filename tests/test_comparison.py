@@ -45,7 +45,7 @@ def test_only_the_spectral_methods_get_a_chosen_k():
 def test_nodes_without_a_true_label_are_left_out_and_counted(truth):
     result = compare(BRIDGED, ["dlpa", lambda g: [0, 0, 1, 0, 1, 1]], truth=truth)
     assert [scores["ari"] for scores in result.scores.values()] == [1, 1]
-    assert result.n_unlabelled == 2
+    assert result.n_unlabeled == 2
     assert "no label for 2 nodes" in repr(result)
 
 

@@ -46,7 +46,7 @@ def benchmark(
         list[str] | None,
         Option(metavar="MU,...", help="Mixing values.  [default: 0.1 to 0.8 in steps of 0.05]"),
     ] = None,
-    methods: Annotated[list[str] | None, methods_option("all but the classic five")] = None,
+    methods: Annotated[list[str] | None, methods_option("all but the slow ones")] = None,
     runs: Annotated[int, Option(min=1, help="Graphs for each size and mu.")] = 10,
     average_degree: AverageDegree = 20,
     max_degree: MaxDegree = 50,
@@ -127,8 +127,8 @@ def _print_size(result: Benchmark, size: int, chosen: dict[str, MethodLike] | No
     if not chosen:
         left_out = [name for name in METHODS if name not in methods]
         print(wrapped(f"Left out to save time: {', '.join(left_out)}; ask with --methods"))
-    if {*methods} & {*CLASSIC}:
-        print("The classic methods were given the true number of communities")
+    if given_k := [name for name in methods if name in CLASSIC]:
+        print(wrapped(f"Given the true number of communities: {', '.join(given_k)}"))
     print_tables(part, methods)
 
 

@@ -68,7 +68,7 @@ def compare(
     if as_json:
         records = comparison.score_records(result)
         record = {"graph": graph_record(graph), "results": records, "notes": notes}
-        print_json(record if known is None else {**record, "unlabelled": result.n_unlabelled})
+        print_json(record if known is None else {**record, "unlabeled": result.n_unlabeled})
     elif result.scores:
         with table.reporting():
             print_columns("", comparison.score_columns(result))

@@ -120,9 +120,9 @@ def detect(
         )
         if initial is not None:
             found = found.match(earlier)
-        scores, n_unlabelled = {"Modularity": found.modularity}, 0
+        scores, n_unlabeled = {"Modularity": found.modularity}, 0
     if known is not None:
-        nmi, ari, ami, accuracy, n_unlabelled = score_against(known, found)
+        nmi, ari, ami, accuracy, n_unlabeled = score_against(known, found)
         scores |= {"NMI": nmi, "AMI": ami, "ARI": ari, "Accuracy": accuracy}
     if table.is_piped:
         table.write(format_table({"community": found}))
@@ -140,7 +140,7 @@ def detect(
         run |= {"quality": found.quality, "no_communities": has_no_communities}
         run |= {name.lower(): score for name, score in scores.items()}
         if known is not None:
-            run["unlabelled"] = n_unlabelled
+            run["unlabeled"] = n_unlabeled
         print_json({"graph": graph_record(graph), **run, **json_record(found)})
         return
     facts = describe(graph) | {
@@ -153,9 +153,9 @@ def detect(
     if has_no_communities:
         facts["Finding"] = "no communities: each connected component is listed as one"
     facts |= {name: f"{score:z.4f}" for name, score in scores.items()}
-    if n_unlabelled:
-        n_scored = count(graph.n_nodes - n_unlabelled, "node")
-        facts["Scored on"] = f"{n_scored}, leaving out {n_unlabelled:,} without a true label"
+    if n_unlabeled:
+        n_scored = count(graph.n_nodes - n_unlabeled, "node")
+        facts["Scored on"] = f"{n_scored}, leaving out {n_unlabeled:,} without a true label"
     if written := [str(path) for path in (table.file, plot) if path]:
         facts["Written to"] = " and ".join(written)
     with table.reporting():

@@ -206,7 +206,7 @@ class Scores(NamedTuple):
     ----------
     nmi, ari, ami, accuracy : float
         The values of the functions of those names, on the nodes that have a true label.
-    n_unlabelled : int
+    n_unlabeled : int
         The number of other nodes.
 
     See Also
@@ -215,7 +215,7 @@ class Scores(NamedTuple):
 
     Examples
     --------
-    >>> score_against([0, 0, None], Partition([(0, 1), (1, 2)], [0, 0, 1])).n_unlabelled
+    >>> score_against([0, 0, None], Partition([(0, 1), (1, 2)], [0, 0, 1])).n_unlabeled
     1
     """
 
@@ -223,7 +223,7 @@ class Scores(NamedTuple):
     ari: float
     ami: float
     accuracy: float
-    n_unlabelled: int
+    n_unlabeled: int
 
 
 def score_against(truth: LabelsLike, found: Partition) -> Scores:
@@ -255,15 +255,15 @@ def score_against(truth: LabelsLike, found: Partition) -> Scores:
     --------
     >>> found = Partition([("a", "b"), ("c", "d")], [0, 0, 1, 1])
     >>> score_against({"a": "x", "b": "x", "c": "y"}, found)
-    Scores(nmi=1.0, ari=1.0, ami=1.0, accuracy=1.0, n_unlabelled=1)
+    Scores(nmi=1.0, ari=1.0, ami=1.0, accuracy=1.0, n_unlabeled=1)
     """
     codes = partial_label_codes(truth, found.nodes, "the graph")
     is_labeled = codes != UNLABELED
     if not is_labeled.any():
         raise ValueError("no node has a true label, so there is nothing to score against")
     table = _tabulate(codes[is_labeled], found.labels[is_labeled])
-    n_unlabelled = len(codes) - table.n_nodes
-    return Scores(table.nmi(), table.ari(), table.ami(), table.accuracy(), n_unlabelled)
+    n_unlabeled = len(codes) - table.n_nodes
+    return Scores(table.nmi(), table.ari(), table.ami(), table.accuracy(), n_unlabeled)
 
 
 def _tabulate(truth: LabelsLike, found: LabelsLike, shared_nodes: bool = False) -> Contingency:

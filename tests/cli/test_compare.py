@@ -32,7 +32,7 @@ def test_json_keeps_its_keys_and_takes_a_function(run, write):
     truth = write(text_of(enumerate("aaabbb")), "truth.txt")
     arguments = "-m", "lpa,cdcore:dlpa,builtins:len", "--truth", truth, "--json"
     record = json.loads(run("compare", write(text_of(BRIDGED)), *arguments)[1])
-    assert [*record] == ["graph", "results", "notes", "unlabelled"]
+    assert [*record] == ["graph", "results", "notes", "unlabeled"]
     assert record["notes"][0].startswith("len failed")
     assert record["results"][1].pop("seconds") > 0
     assert record["results"][1] == pytest.approx(

@@ -108,7 +108,7 @@ def test_nodes_without_a_true_label_are_left_out(run, write, gap):
 def test_an_attribute_with_gaps_serves_as_truth(run, write):
     nodes = 'node [ id 1 c "x" ] node [ id 2 c "x" ] node [ id 3 ]'
     path = write(f"graph [ {nodes} edge [ source 1 target 2 ] ]", "graph.gml")
-    assert json.loads(run("detect", path, "--truth", "c", "--json")[1])["unlabelled"] == 1
+    assert json.loads(run("detect", path, "--truth", "c", "--json")[1])["unlabeled"] == 1
 
 
 def test_version(run):
