@@ -29,7 +29,8 @@ class GraphInfo(NamedTuple):
         Whether every edge was listed in both directions, and was counted once. For a directed
         graph, that holds for the methods that symmetrize it.
     symmetrized : bool
-        Whether the input had directions, which were dropped.
+        Whether directions were dropped: those that the input declared, or those of a matrix that
+        is not symmetric, or of rows that list some pair both ways but are not ``mirrored``.
 
     See Also
     --------

@@ -52,6 +52,7 @@ class Shuffled(NamedTuple):
     csr: ShardedCsr
     nodes: Names
     weight_range: tuple[float, float]  # the lowest and the highest, before any rescaling
+    mirrored: bool
     symmetrized: bool
     n_repeats: int
     directed: DirectedShards | None = None
@@ -97,11 +98,12 @@ def shuffle(cluster: Cluster, batches: list[Batch], rules: Rules, runner: Runner
         )
         for home, own in enumerate(ranges)
     ]
-    items = (0, 1, 2) if rules.directed else (0, 1)
-    futures = cluster.start([cluster.pick(each, i) for i in items for each in builds])
+    n_results = 3 if rules.directed else 2  # of each build: the shard, its report and its arcs
+    futures = cluster.start([cluster.pick(each, i) for each in builds for i in range(n_results)])
     batches.clear()
     del all_names
-    shards, reports, arc_rows = (futures[i * len(builds) :][: len(builds)] for i in range(3))
+    shards, reports = futures[0::n_results], futures[1::n_results]
+    arc_rows = futures[2::n_results] if rules.directed else []
     found: list[ShardReport] = cluster.gather(reports)
     del futures, reports
     shuffled = _reconcile(cluster, names, ranges, shards, found, is_weighted)
@@ -141,10 +143,10 @@ def _reconcile(
     n_loops = int(np.count_nonzero(loops))
     extremes = np.array(
         [
-            f * x
-            for f, each in zip(factors, found, strict=True)
-            if each.weights[1]
-            for x in each.weights
+            factor * weight
+            for factor, report in zip(factors, found, strict=True)
+            if report.weights[1] > 0  # or else the shard has no arcs
+            for weight in report.weights
         ]
     )
     check_sums(extremes)
@@ -162,9 +164,10 @@ def _reconcile(
     return Shuffled(
         align_to_blocks(cluster, csr, count_shards(csr.n_arcs, csr.n_nodes)),
         names,
-        (low, high),
-        not mirrored and any(each.has_two_way for each in found),
-        sum(each.n_records for each in found) - n_listed,
+        weight_range=(low, high),
+        mirrored=mirrored,
+        symmetrized=not mirrored and any(each.has_two_way for each in found),
+        n_repeats=sum(each.n_records for each in found) - n_listed,
     )
 
 

@@ -29,6 +29,10 @@ from cdcore.io._options import Options
 from cdcore.io._text.layout import Layout, check_layout
 from cdcore.progress import ProgressOption
 
+# The shared readers' errors advise these, which `read` here does not take.
+LOCAL_OPTIONS = ("signed=True", "bipartite=True", "format='matrix'")
+ONLY_ON_ONE_MACHINE = "Signed graphs, bipartite graphs and matrices need one machine, not a cluster"
+
 type Edges = DataFrame | Paths
 """A Dask DataFrame of edges, or the paths, patterns or folders of Parquet or CSV files."""
 
@@ -63,7 +67,11 @@ class ClusterGraph(BaseGraph):
     ) -> None:
         self._csr, self._nodes = shuffled.csr, frozen(shuffled.nodes)
         self._weight_range, self._directed = shuffled.weight_range, shuffled.directed
-        self._info = info._replace(symmetrized=shuffled.symmetrized, n_repeats=shuffled.n_repeats)
+        self._info = info._replace(
+            n_repeats=shuffled.n_repeats,
+            mirrored=shuffled.mirrored,
+            symmetrized=shuffled.symmetrized,
+        )
         self._cluster, self._resources = cluster, resources
 
     @property
@@ -226,9 +234,14 @@ def read(
         cluster = resources.enter_context(
             Cluster(client or resources.enter_context(local_client()))
         )
-        if files is None:
-            batches, info = read_table(cluster, edges, options, runner)
-        else:
-            batches, info = read_files(cluster, files, options, runner)
+        try:
+            if files is None:
+                batches, info = read_table(cluster, edges, options, runner)
+            else:
+                batches, info = read_files(cluster, files, options, runner)
+        except ValueError as error:
+            if any(option in str(error) for option in LOCAL_OPTIONS):
+                raise ValueError(f"{error}. {ONLY_ON_ONE_MACHINE}") from None
+            raise
         shuffled = shuffle(cluster, batches, rules, runner)
         return ClusterGraph(shuffled, info, cluster, resources.pop_all())

@@ -10,7 +10,7 @@ from typing import Any
 from distributed import Client
 
 import cdcore
-from cdcore._utils.options import Seed, check_seed
+from cdcore._utils.options import Seed, check_integer, check_seed
 from cdcore.algorithms.multilevel.options import ObjectiveName
 from cdcore.distributed.graph import ClusterGraph, Edges, read
 from cdcore.partition import Partition
@@ -171,9 +171,11 @@ def leiden(
     edges: Edges | ClusterGraph,
     client: Client | None = None,
     *,
+    k: int | None = None,
     directed: bool | None = None,
     resolution: float | None = None,
     objective: ObjectiveName = "modularity",
+    min_size: int = 1,
     max_size: int | None = None,
     iterations: int = 1,
     seed: Seed = 0,
@@ -188,6 +190,8 @@ def leiden(
     client : dask.distributed.Client, optional
         By default, a cluster is started on this machine for this call. A graph from `read` has its
         client already.
+    k : int, optional
+        The exact number of communities, at the cost of a few more runs.
     directed : bool, optional
         With True, each row is an arc from its source to its target. A graph from `read` has its
         direction already.
@@ -196,6 +200,9 @@ def leiden(
         mean weight for each pair of nodes that have edges.
     objective : {"modularity", "cpm"}, default "modularity"
         What to maximize.
+    min_size : int, default 1
+        The fewest nodes in a community. A smaller one joins a neighbor, unless it is a whole
+        connected component.
     max_size : int, optional
         The most nodes in a community.
     iterations : int, default 1
@@ -210,6 +217,13 @@ def leiden(
     Partition
         The communities, in the calling process.
 
+    Raises
+    ------
+    MemoryError
+        With ``k`` or ``min_size``, if the graph of the communities does not fit one worker; the
+        calling process gets a copy too. If no resolution gives ``k`` communities of ``min_size``,
+        one worker must hold the whole graph.
+
     See Also
     --------
     cdcore.leiden : The method, and what its options do.
@@ -219,17 +233,15 @@ def leiden(
     --------
     >>> cdcore.distributed.leiden("edges/*.parquet", client)  # doctest: +SKIP
     """
-    options = {"resolution": resolution, "objective": objective, "max_size": max_size}
-    return _run(
-        cdcore.leiden,
-        edges,
-        client,
-        progress,
-        directed,
-        seed=check_seed(seed),
-        iterations=iterations,
-        **options,
-    )
+    options = {
+        "k": None if k is None else check_integer("k", k, 1),
+        "resolution": resolution,
+        "objective": objective,
+        "min_size": min_size,
+        "max_size": max_size,
+        "iterations": iterations,
+    }
+    return _run(cdcore.leiden, edges, client, progress, directed, seed=check_seed(seed), **options)
 
 
 def _run(
@@ -241,7 +253,8 @@ def _run(
     /,
     **options: Any,
 ) -> Partition:
-    method([], **options)  # so that a bad option is refused before any edge is read
+    # Refuse a bad option before any edge is read. No k would fit this empty graph.
+    method([], **{name: value for name, value in options.items() if name != "k"})
     call = partial(method, progress=progress, **options)
     if not isinstance(edges, ClusterGraph):
         with read(edges, client, directed=directed, progress=progress) as graph:

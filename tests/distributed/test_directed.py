@@ -37,6 +37,7 @@ def test_shards_hold_the_arcs_of_one_machine(instant, rows, weight, repeats, mir
     with distributed.read(frame(rows, 3), instant(), **options) as graph:
         assert repr(graph) == repr(expected).replace("Graph", "ClusterGraph")
         assert graph.info.n_repeats == expected.info.n_repeats
+        assert graph.info.mirrored == expected.info.mirrored
         assert to_directed_scale(graph, 3) == to_directed_scale(expected, 3)
         for ours, theirs in zip(summed_rows(graph), summed_rows(expected), strict=True):
             assert_array_equal(ours, theirs)

@@ -8,6 +8,7 @@ import pytest
 import cdcore
 from cdcore import distributed
 from cdcore.distributed import _files
+from cdcore.distributed.graph import ONLY_ON_ONE_MACHINE
 from tests.distributed.test_methods import assert_same_graph
 
 EDGES = [(i * 7 % 61, i * i % 53) for i in range(200)]
@@ -69,7 +70,7 @@ def test_a_fault_is_named_as_on_one_machine(instant, write, text):
         cdcore.read(path)
     with pytest.raises(ValueError, match="line") as found:
         distributed.read(path, instant())
-    assert str(found.value) == str(expected.value)
+    assert str(found.value).removesuffix(f". {ONLY_ON_ONE_MACHINE}") == str(expected.value)
 
 
 def test_two_spellings_in_different_batches_are_refused(instant, write):

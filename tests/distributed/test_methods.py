@@ -65,6 +65,22 @@ def test_arcs_give_the_labels_of_one_machine(sub_rounds, instant, name, options,
     assert found.quality == pytest.approx(expected.quality)
 
 
+@pytest.mark.parametrize("directed", [False, True])
+@pytest.mark.parametrize(("k", "min_size"), [(2, 1), (9, 1), (None, 15), (10, 6)])
+def test_sizes_are_met_as_on_one_machine(sub_rounds, instant, directed, k, min_size):
+    table = table_of(cdcore.lfr(60, 0.3, average_degree=5, max_degree=10, seed=0)[0])
+    options = {"k": k, "min_size": min_size}
+    found = distributed.leiden(frame(table, 3), instant(), directed=directed, **options)
+    assert found == cdcore.leiden(cdcore.Graph(table, directed=directed), **options)
+    assert k in (None, found.n_communities)
+    assert np.bincount(found.labels).min() >= min_size
+
+
+def test_advice_that_a_cluster_cannot_follow_says_so(instant):
+    with pytest.raises(ValueError, match=r"signed=True.* need one machine"):
+        distributed.read(frame([(0, 1, 2.0), (1, 2, -1.0)]), instant())
+
+
 @pytest.mark.parametrize("directed", [True, False])
 def test_a_graph_keeps_the_direction_that_it_was_read_with(instant, directed):
     with distributed.read(frame(BRIDGED), instant(), directed=directed) as graph:
@@ -116,6 +132,7 @@ def assert_same_graph(graph, expected):
     for name in "n_edges", "is_weighted":
         assert getattr(graph, name) == getattr(expected, name)
     assert graph.info.symmetrized == expected.info.symmetrized
+    assert graph.info.mirrored == expected.info.mirrored
     assert graph.nodes.tolist() == expected.nodes.tolist()
     assert graph.info.n_repeats == expected.info.n_repeats
     assert to_internal_scale(graph, 0.3) == to_internal_scale(expected, 0.3)
