@@ -413,3 +413,10 @@ def test_a_matrix_of_numbers_alone_follows_the_option_header(write):
     path = write("0,7,8,9\n7,0,5,0\n8,5,0,2\n9,0,2,0\n")
     assert read(path, format="matrix", header=True) == Graph([(7, 8, 5.0), (8, 9, 2.0)])
     assert read(path, format="matrix", header=False).n_nodes == 4
+
+
+@pytest.mark.parametrize("separator", " ,")
+def test_an_adjacency_list_may_begin_with_many_isolated_nodes(write, separator):
+    text = "# a note\n" + "".join(f"node{i}\n" for i in range(5000)) + separator.join("abc")
+    graph = read(write(text, "g.adjlist"))
+    assert graph.nodes[graph.edges()].tolist() == [["a", "b"], ["a", "c"]]

@@ -1,6 +1,7 @@
 """Formats with a node and its neighbors on each line: adjacency lists, and Cytoscape's SIF."""
 
 import re
+from itertools import islice
 
 import numpy as np
 
@@ -10,11 +11,12 @@ from cdcore._inputs.edges import Records, between_sides
 from cdcore._inputs.tables.column import NUMBER
 from cdcore._utils.types import Integers, Names, Positions
 from cdcore.io._options import Options
-from cdcore.io._text.layout import check_layout, find_separator
+from cdcore.io._text.layout import SAMPLE_ROWS, check_layout, find_separator
 from cdcore.io._text.source import LINE_END, LineError
 from cdcore.io._text.table import CommentError, Table
 
 HEAD_WITH_COLON = re.compile(r"(?m)^([^:\n]+):(?=\s|$)")
+TWO_NAMES = re.compile(r"[^\s,;|][ \t,;|]++[^\s,;|]")
 SYNTAX = re.compile(r"[-<>=]+|[\[{][^\]}]*|[^\[{]*[\]}]|\{.*\}|\[\d*\]")  # of some other notation
 
 
@@ -29,9 +31,7 @@ def parse_adjacency_list(text: str, options: Options) -> GraphData:
             mark = "," if "," in text else " "
             text = HEAD_WITH_COLON.sub(rf"\1{mark}", text)
             return _parse(Table(text, options.layout._replace(separator=mark)), 1, options)
-    # Many lines hold a node alone, and say nothing about the separator.
-    long_lines = "\n".join(re.findall(r"[^\r\n]*?\S[ \t,;|]+[^\s,;|][^\r\n]*", text[:20_000]))
-    separator = separator or find_separator(long_lines, comments)
+    separator = separator or _find_list_separator(text, comments)
     if separator == " " and options.layout.separator is None and "\xa0" in text:
         raise LineError(
             len(LINE_END.findall(text, 0, text.index("\xa0"))) + 1,
@@ -39,6 +39,13 @@ def parse_adjacency_list(text: str, options: Options) -> GraphData:
             "pass separator=' ' to keep it",
         )
     return _parse(Table(text, options.layout._replace(separator=separator)), 1, options)
+
+
+def _find_list_separator(text: str, comments: str) -> str:
+    """Go by the first lines with several names. Any number may hold a node alone before those."""
+    lines = (match.group().strip(" ") for match in re.finditer(r"[^\r\n]+", text))
+    telling = (x for x in lines if TWO_NAMES.search(x) and x.lstrip()[0] not in comments)
+    return find_separator("\n".join(islice(telling, SAMPLE_ROWS)), comments)
 
 
 def parse_sif(text: str, options: Options) -> GraphData:
