@@ -478,8 +478,8 @@ def as_graph(data: AnyGraphLike, threads: int | None = None, *, signed: bool = F
         return Graph(data, threads=threads)
     if data.is_signed and not signed:
         raise ValueError(
-            "this graph has negative weights, which only leiden, louvain, leiden_multiplex, detect "
-            "and modularity take; for other methods, build a graph of its positive edges"
+            "this graph has negative weights, which this function cannot use; build a graph of its "
+            "positive edges, or use detect, leiden, louvain, leiden_multiplex or modularity"
         )
     return data
 

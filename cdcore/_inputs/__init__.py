@@ -48,9 +48,9 @@ def check_has_signs(data: GraphData, weight: object, rules: Rules) -> None:
     """Refuse ``signed=True`` where the signs may be in a column that was ignored."""
     info = data.info
     if rules.signed and weight == "weight" and info.weight is None and info.ignored:
+        choices = " or ".join(f"weight={column!r}" for column in info.ignored)
         raise ValueError(
-            f"signed=True needs weights, but none of {', '.join(map(repr, info.ignored))} was "
-            f"taken for them; name one, as in weight={info.ignored[0]!r}"
+            f"signed=True needs weights, but no column was taken for them; pass {choices}"
         )
 
 

@@ -80,8 +80,6 @@ def detect(
     files = [source.file, *(others or ())]
     if scheduler is not None:
         unusable = {
-            "-k": k,
-            "--min-size": min_size,
             "--plot": plot,
             "--threads": threads,
             "--format": source.format,

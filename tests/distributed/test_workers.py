@@ -122,6 +122,7 @@ def test_the_command(client, table, folder, tmp_path, capsys):
     status, out, _ = run(*folder.iterdir(), "-o", tmp_path / "found.parquet", "--json")
     assert (status, json.loads(out)["graph"]["edges"]) == (0, len(table))
     assert pd.read_parquet(tmp_path / "found.parquet").equals(cdcore.leiden(table).to_frame())
+    assert len(json.loads(run(folder, "-k", 3, "--min-size", 5, "--json")[1])["communities"]) == 3
     assert "is an input" in run(folder, "-o", folder / "1.parquet")[2]
     assert "give --method one of" in run(folder, "-m", "mlpa")[2]
     assert "--plot does not go" in run(folder, "--plot", tmp_path / "a.png")[2]
