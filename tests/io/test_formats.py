@@ -409,6 +409,12 @@ def test_weights_beside_an_empty_diagonal_are_not_taken_for_names(write, gap, fo
     assert read(path, format="matrix", header=True).nodes.tolist() == ["0.5", "0.2"]
 
 
+def test_counts_beside_an_empty_diagonal_are_names_only_if_they_ascend(write):
+    with pytest.raises(ValueError, match="could be names or weights"):
+        read(write(",5,3\n5,,2\n3,2,\n"))
+    assert read(write(",3,5\n3,,2\n5,2,\n")) == Graph([(3, 5, 2.0)])
+
+
 def test_a_matrix_of_numbers_alone_follows_the_option_header(write):
     path = write("0,7,8,9\n7,0,5,0\n8,5,0,2\n9,0,2,0\n")
     assert read(path, format="matrix", header=True) == Graph([(7, 8, 5.0), (8, 9, 2.0)])

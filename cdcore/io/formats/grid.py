@@ -123,13 +123,14 @@ def parse_grid(text: str, options: Options) -> GraphData:
 def _check_no_empty_diagonal(table: Table, index: int) -> None:
     """Refuse to take a row for names if it could be the weights beside an empty diagonal.
 
-    Those of a symmetric matrix recur in the first column, just as names would. Whole numbers
-    beside an empty corner are names, as pandas writes them.
+    Those of a symmetric matrix recur in the first column, just as names would. Ascending whole
+    numbers beside an empty corner are names, as pandas writes them.
     """
     corner, *cells = table.row(index)
     if corner not in ("", "NA") or not _are_numbers(cells):
         return
-    if not corner and all(map(WHOLE_NUMBER.fullmatch, cells)):
+    is_index = all(map(WHOLE_NUMBER.fullmatch, cells)) and cells == sorted(set(cells), key=int)
+    if not corner and is_index:
         return
     if table.row(index + 1)[1:2] in ([], [corner]):
         raise LineError(
