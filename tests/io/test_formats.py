@@ -413,6 +413,7 @@ def test_counts_beside_an_empty_diagonal_are_names_only_if_they_ascend(write):
     with pytest.raises(ValueError, match="could be names or weights"):
         read(write(",5,3\n5,,2\n3,2,\n"))
     assert read(write(",3,5\n3,,2\n5,2,\n")) == Graph([(3, 5, 2.0)])
+    assert read(write(",3.0,5.0\n3.0,,2\n5.0,2,\n")).n_nodes == 2
 
 
 def test_a_matrix_of_numbers_alone_follows_the_option_header(write):

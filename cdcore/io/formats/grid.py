@@ -129,7 +129,7 @@ def _check_no_empty_diagonal(table: Table, index: int) -> None:
     corner, *cells = table.row(index)
     if corner not in ("", "NA") or not _are_numbers(cells):
         return
-    is_index = all(map(WHOLE_NUMBER.fullmatch, cells)) and cells == sorted(set(cells), key=int)
+    is_index = all(map(WHOLE_NUMBER.fullmatch, cells)) and cells == sorted(set(cells), key=float)
     if not corner and is_index:
         return
     if table.row(index + 1)[1:2] in ([], [corner]):
