@@ -57,7 +57,9 @@ def test_what_the_host_changes_during_a_call_stays():
     with threadpool_limits(2, "blas"):
         cdcore.normalized_cut(BRIDGED, 2, progress=change)
         assert blas_threads() == {3}
-    assert warnings.filters[0][1].pattern == "the host's own"
+    with warnings.catch_warnings(record=True) as shown:
+        warnings.warn("the host's own", stacklevel=1)
+    assert not shown
 
 
 def test_a_limit_for_each_thread_is_lifted_by_that_thread(monkeypatch):
